@@ -1,0 +1,125 @@
+//! The baskets of a database as item ids, without their labels.
+
+use crate::{Error, Result};
+
+/// The most baskets in a database, multiplicities included: every count then fits a `u32`.
+pub(crate) const MAX_BASKETS: u64 = u32::MAX as u64;
+/// The most stored entries, and the most distinct items. The engine's `u32` offsets also have to
+/// reach a header for each row, hence half the range.
+pub(crate) const MAX_ENTRIES: u64 = i32::MAX as u64;
+
+/// What is known of one item.
+#[derive(Clone, Copy, Debug, Default)]
+struct ItemTally {
+    count: u32,
+    /// One more than the last row that holds the item, which reveals a repeat within a row.
+    last_row: u32,
+}
+
+/// Rows of distinct item ids in one flat buffer, each with a multiplicity.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Baskets {
+    entries: Vec<u32>,
+    row_ends: Vec<u32>,
+    /// Rows beyond the end of this list have multiplicity 1, so most databases leave it empty.
+    weights: Vec<u32>,
+    tallies: Vec<ItemTally>,
+    total_weight: u32,
+}
+
+impl Baskets {
+    /// The number of baskets, multiplicities included.
+    pub(crate) fn total_weight(&self) -> u32 {
+        self.total_weight
+    }
+
+    pub(crate) fn row_count(&self) -> usize {
+        self.row_ends.len()
+    }
+
+    pub(crate) fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(crate) fn item_count(&self, id: u32) -> u32 {
+        self.tallies[id as usize].count
+    }
+
+    /// The count of each item, by id.
+    pub(crate) fn item_counts(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
+        self.tallies.iter().map(|tally| tally.count)
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, row: usize) -> &[u32] {
+        let start = row.checked_sub(1).map_or(0, |previous| self.row_ends[previous]);
+        &self.entries[start as usize..self.row_ends[row] as usize]
+    }
+
+    #[inline(always)]
+    pub(crate) fn weight(&self, row: usize) -> u32 {
+        self.weights.get(row).copied().unwrap_or(1)
+    }
+
+    /// Each row with its multiplicity.
+    pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = (&[u32], u32)> + Clone {
+        (0..self.row_count()).map(|row| (self.row(row), self.weight(row)))
+    }
+
+    /// Makes room for the next item id.
+    pub(crate) fn add_item(&mut self) -> Result<()> {
+        within(self.tallies.len() as u64 + 1, MAX_ENTRIES, "distinct items")?;
+        self.tallies.push(ItemTally::default());
+        Ok(())
+    }
+
+    /// Fails if `weight` more baskets would be too many.
+    #[inline]
+    pub(crate) fn check_room(&self, weight: u64) -> Result<u32> {
+        within(weight.saturating_add(self.total_weight.into()), MAX_BASKETS, "baskets")?;
+        Ok(weight as u32)
+    }
+
+    /// Appends a row of known ids and tells how many repeats it dropped. An error changes nothing.
+    #[inline]
+    pub(crate) fn push(&mut self, ids: &[u32], weight: u64) -> Result<usize> {
+        let weight = self.check_room(weight)?;
+        let start = self.entries.len();
+        within(start as u64 + ids.len() as u64, MAX_ENTRIES, "basket entries")?;
+        if weight == 0 {
+            return Ok(0);
+        }
+        // Each row weighs at least 1, so row numbers fit wherever the total weight does.
+        let row = self.row_ends.len() as u32 + 1;
+        self.entries.extend_from_slice(ids);
+        let stored = &mut self.entries[start..];
+        let mut len = 0;
+        for &id in ids {
+            let tally = &mut self.tallies[id as usize];
+            if tally.last_row != row {
+                *tally = ItemTally { count: tally.count + weight, last_row: row };
+                stored[len] = id;
+                len += 1;
+            }
+        }
+        self.entries.truncate(start + len);
+        if weight != 1 {
+            self.weights.resize(self.row_ends.len(), 1);
+            self.weights.push(weight);
+        }
+        self.row_ends.push(self.entries.len() as u32);
+        self.total_weight += weight;
+        Ok(ids.len() - len)
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.entries.shrink_to_fit();
+        self.row_ends.shrink_to_fit();
+        self.weights.shrink_to_fit();
+    }
+}
+
+#[inline]
+pub(super) fn within(value: u64, limit: u64, what: &'static str) -> Result<()> {
+    if value > limit { Err(Error::Overflow { what, limit }) } else { Ok(()) }
+}

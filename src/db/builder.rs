@@ -1,0 +1,155 @@
+//! Building a database one basket at a time.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use super::{Baskets, Catalog, Origin, TransactionDb};
+use crate::Result;
+
+/// Builds a [`TransactionDb`] from baskets that arrive one at a time.
+///
+/// A basket that would take the database past its [limits](crate#limits) is refused with
+/// [`Error::Overflow`](crate::Error::Overflow), and the baskets before it stay.
+///
+/// ```
+/// use arules::TransactionDb;
+///
+/// let mut builder = TransactionDb::builder();
+/// builder.add(["tea", "jam"])?;
+/// builder.add_weighted(["tea"], 99)?;
+/// let db = builder.build();
+/// assert_eq!(db.len(), 100);
+/// assert_eq!(db.support(["jam"]), 0.01);
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct TransactionDbBuilder<T> {
+    catalog: Catalog<T>,
+    baskets: Baskets,
+    /// The ids of the basket being added.
+    pending: Vec<u32>,
+}
+
+impl<T> TransactionDbBuilder<T> {
+    /// A builder with no baskets.
+    pub fn new() -> Self {
+        Self { catalog: Catalog::default(), baskets: Baskets::default(), pending: Vec::new() }
+    }
+
+    /// Finishes the database.
+    pub fn build(mut self) -> TransactionDb<T> {
+        self.baskets.shrink_to_fit();
+        let origin = Origin { catalog: Arc::new(self.catalog), basket_count: self.baskets.total_weight() };
+        TransactionDb { origin, baskets: self.baskets, rows_by_item: OnceLock::new(), overflow: None }
+    }
+
+    /// Adds a basket of interned ids and tells how many repeats it dropped.
+    #[inline]
+    pub(crate) fn add_ids(&mut self, ids: &[u32], multiplicity: u64) -> Result<usize> {
+        self.baskets.push(ids, multiplicity)
+    }
+}
+
+impl<T: Hash + Eq> TransactionDbBuilder<T> {
+    /// Adds one basket. Repeated labels count once, and an empty basket counts as a basket.
+    pub fn add(&mut self, basket: impl IntoIterator<Item = T>) -> Result<()> {
+        self.add_weighted(basket, 1)
+    }
+
+    /// Adds a basket `multiplicity` times, at the cost of adding it once.
+    pub fn add_weighted(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
+        self.add_with(basket, multiplicity, Self::intern)
+    }
+
+    /// Adds a basket of borrowed labels `multiplicity` times. Only a new label is copied.
+    ///
+    /// ```
+    /// use arules::TransactionDb;
+    ///
+    /// let mut builder = TransactionDb::<String>::builder();
+    /// for line in "tea,jam\ntea".lines() {
+    ///     builder.add_borrowed(line.split(','), 1)?;
+    /// }
+    /// assert_eq!(builder.build().count(["tea"]), 2);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn add_borrowed<'q, Q>(&mut self, basket: impl IntoIterator<Item = &'q Q>, multiplicity: u64) -> Result<()>
+    where
+        T: Borrow<Q>,
+        Q: ToOwned<Owned = T> + Hash + Eq + ?Sized + 'q,
+    {
+        self.add_with(basket, multiplicity, Self::intern_borrowed)
+    }
+
+    /// Makes a label known without adding a basket. Results list items in the order in which
+    /// their labels became known, so declaring them first sets that order.
+    ///
+    /// ```
+    /// use arules::TransactionDb;
+    ///
+    /// let mut builder = TransactionDb::builder();
+    /// builder.declare("jam")?;
+    /// builder.add(["tea", "jam"])?;
+    /// assert_eq!(builder.build().labels(), ["jam", "tea"]);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn declare(&mut self, label: T) -> Result<()> {
+        self.intern(label).map(drop)
+    }
+
+    #[inline]
+    pub(crate) fn intern(&mut self, label: T) -> Result<u32> {
+        self.catalog.id(&label).map_or_else(|| self.insert(label), Ok)
+    }
+
+    #[inline]
+    pub(crate) fn intern_borrowed<Q>(&mut self, label: &Q) -> Result<u32>
+    where
+        T: Borrow<Q>,
+        Q: ToOwned<Owned = T> + Hash + Eq + ?Sized,
+    {
+        self.catalog.id(label).map_or_else(|| self.insert(label.to_owned()), Ok)
+    }
+
+    #[cold]
+    fn insert(&mut self, label: T) -> Result<u32> {
+        self.baskets.add_item()?;
+        Ok(self.catalog.insert(label))
+    }
+
+    #[inline]
+    fn add_with<L>(
+        &mut self,
+        basket: impl IntoIterator<Item = L>,
+        multiplicity: u64,
+        intern: impl Fn(&mut Self, L) -> Result<u32>,
+    ) -> Result<()> {
+        // A basket that is not added must not leave its labels behind.
+        if self.baskets.check_room(multiplicity)? == 0 {
+            return Ok(());
+        }
+        self.pending.clear();
+        for label in basket {
+            let id = intern(self, label)?;
+            self.pending.push(id);
+        }
+        self.baskets.push(&self.pending, multiplicity).map(drop)
+    }
+}
+
+impl<T> Default for TransactionDbBuilder<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> fmt::Debug for TransactionDbBuilder<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TransactionDbBuilder")
+            .field("baskets", &self.baskets.total_weight())
+            .field("items", &self.catalog.labels().len())
+            .finish()
+    }
+}

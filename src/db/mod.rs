@@ -1,0 +1,183 @@
+//! The transaction database: baskets of labelled items.
+
+mod baskets;
+mod builder;
+mod catalog;
+mod labels;
+mod pairs;
+mod postings;
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use baskets::{Baskets, MAX_BASKETS};
+pub use builder::TransactionDbBuilder;
+pub(crate) use catalog::Catalog;
+pub use labels::Items;
+pub(crate) use labels::write_set;
+pub(crate) use postings::Postings;
+
+use crate::{Error, Result};
+
+/// A list of baskets, each a set of items with labels of any `Hash + Eq` type.
+///
+/// Collect one from an iterator of baskets, group it [from pairs](Self::from_pairs), or use a
+/// [builder](Self::builder). A label that is repeated within a basket counts once, and an empty
+/// basket counts towards the total. A database never changes, and any number of threads can mine
+/// it at once.
+///
+/// ```
+/// use arules::TransactionDb;
+///
+/// let baskets = vec![vec!["bread", "milk"], vec!["bread"], vec!["milk", "beer"], vec![]];
+/// let db: TransactionDb<&str> = baskets.into_iter().collect();
+/// assert_eq!(db.len(), 4);
+/// assert_eq!(db.labels(), ["bread", "milk", "beer"]);
+/// assert_eq!(db.count(["bread"]), 2);
+/// assert_eq!(db.support(["bread", "milk"]), 0.25);
+/// ```
+pub struct TransactionDb<T> {
+    origin: Origin<T>,
+    baskets: Baskets,
+    rows_by_item: OnceLock<Postings<u32>>,
+    /// The limit that `collect` ran into. It cannot return an error, so mining does.
+    overflow: Option<(&'static str, u64)>,
+}
+
+/// What a result keeps of the database that it came from.
+pub(crate) struct Origin<T> {
+    pub(crate) catalog: Arc<Catalog<T>>,
+    pub(crate) basket_count: u32,
+}
+
+impl<T> Origin<T> {
+    #[inline]
+    pub(crate) fn labels(&self) -> &[T] {
+        self.catalog.labels()
+    }
+}
+
+impl<T> Clone for Origin<T> {
+    fn clone(&self) -> Self {
+        Self { catalog: Arc::clone(&self.catalog), basket_count: self.basket_count }
+    }
+}
+
+impl<T> TransactionDb<T> {
+    /// Starts a database that takes baskets one at a time.
+    pub fn builder() -> TransactionDbBuilder<T> {
+        TransactionDbBuilder::new()
+    }
+
+    /// The number of baskets, multiplicities included.
+    pub fn len(&self) -> u64 {
+        self.origin.basket_count.into()
+    }
+
+    /// Whether there are no baskets.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The distinct labels, in the order of their first appearance.
+    pub fn labels(&self) -> &[T] {
+        self.origin.labels()
+    }
+
+    /// Each basket as it was added, less its repeats, with its multiplicity.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([["tea", "jam", "tea"]]);
+    /// for (items, multiplicity) in db.baskets() {
+    ///     assert_eq!(format!("{multiplicity} x {items}"), "1 x {tea, jam}");
+    /// }
+    /// ```
+    pub fn baskets(&self) -> impl ExactSizeIterator<Item = (Items<'_, T>, u64)> + Clone {
+        self.baskets.rows().map(|(ids, weight)| (Items::new(ids, self.labels()), weight.into()))
+    }
+
+    /// The number of baskets that hold all the given items, whether that set is frequent or not.
+    /// An unknown label is in no basket, and the empty set is in all of them.
+    ///
+    /// The first call for two or more items builds an index of 4 bytes for each basket entry.
+    pub fn count<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> u64
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        match self.origin.catalog.id_set(items).as_deref() {
+            None => 0,
+            Some([]) => self.len(),
+            Some(&[id]) => self.baskets.item_count(id).into(),
+            Some(ids) => {
+                let postings = self.rows_by_item.get_or_init(|| Postings::of_items(&self.baskets));
+                let rows = postings.intersection(ids);
+                rows.iter().map(|&row| u64::from(self.baskets.weight(row as usize))).sum()
+            }
+        }
+    }
+
+    /// The [count](Self::count) as a fraction of all baskets; 0 in an empty database.
+    pub fn support<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> f64
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        self.count(items) as f64 / self.len().max(1) as f64
+    }
+
+    pub(crate) fn origin(&self) -> &Origin<T> {
+        &self.origin
+    }
+
+    /// The baskets as ids, unless some did not fit.
+    pub(crate) fn whole_baskets(&self) -> Result<&Baskets> {
+        match self.overflow {
+            Some((what, limit)) => Err(Error::Overflow { what, limit }),
+            None => Ok(&self.baskets),
+        }
+    }
+}
+
+/// Collects baskets. Past the [limits](crate#limits) of a database collecting stops, and mining
+/// the result gives [`Error::Overflow`]; a [builder](TransactionDbBuilder) gives that error at once.
+impl<T: Hash + Eq, B: IntoIterator<Item = T>> FromIterator<B> for TransactionDb<T> {
+    fn from_iter<I: IntoIterator<Item = B>>(baskets: I) -> Self {
+        let mut builder = Self::builder();
+        let added = baskets.into_iter().try_for_each(|basket| builder.add(basket));
+        let mut db = builder.build();
+        if let Err(Error::Overflow { what, limit }) = added {
+            db.overflow = Some((what, limit));
+        }
+        db
+    }
+}
+
+impl<T> Default for TransactionDb<T> {
+    fn default() -> Self {
+        Self::builder().build()
+    }
+}
+
+impl<T> Clone for TransactionDb<T> {
+    fn clone(&self) -> Self {
+        Self {
+            origin: self.origin.clone(),
+            baskets: self.baskets.clone(),
+            rows_by_item: OnceLock::new(),
+            overflow: self.overflow,
+        }
+    }
+}
+
+impl<T> fmt::Debug for TransactionDb<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TransactionDb")
+            .field("baskets", &self.len())
+            .field("items", &self.labels().len())
+            .field("entries", &self.baskets.entry_count())
+            .finish()
+    }
+}

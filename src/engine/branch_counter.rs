@@ -1,0 +1,169 @@
+//! Counting given sets against the FP-tree, for searches that decide elsewhere what to count.
+
+use super::layout::{AlignedWords, Candidate, Columns, FpTree, MaskRows, Projection, Renumbered, Shape};
+use super::ranking::Ranking;
+use crate::Result;
+use crate::db::Baskets;
+use crate::itemsets::SubsetWalk;
+use crate::query::Monitor;
+use crate::simd::{BLOCK_WORDS, Kernels, dispatch, grow};
+
+/// An FP-tree whose items are numbered as *keys*, rarest first. A set's lowest key is then the item
+/// whose conditional pattern base holds all the others.
+pub(crate) struct KeyedTree {
+    tree: FpTree,
+    /// By key: the item's id and count.
+    pub(crate) items: Vec<(u32, u32)>,
+}
+
+impl KeyedTree {
+    /// Builds the tree over the items for which `keep(id, count)` holds.
+    pub(crate) fn new(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool, monitor: &Monitor<'_>) -> Result<Self> {
+        let ranking = Ranking::new(baskets, keep);
+        let mut tree = FpTree::default();
+        let from = ranking.renumber(baskets, false, monitor);
+        dispatch!(monitor.tuning().simd, simd => tree.fill(simd, &from))?;
+        let items = ranking.candidates.iter().rev().map(|candidate| (candidate.item, candidate.count)).collect();
+        Ok(Self { tree, items })
+    }
+
+    /// Turns a key into the tree's column, and back.
+    #[inline(always)]
+    fn mirror(&self, key: u32) -> u32 {
+        self.items.len() as u32 - 1 - key
+    }
+}
+
+/// Counts along a [`SubsetWalk`] over keys. The sets that share their lowest key, the *root*, are
+/// counted in that item's conditional pattern base.
+pub(crate) struct BranchCounter<'a> {
+    tree: &'a KeyedTree,
+    projection: Projection,
+    masks: MaskRows,
+    columns: Columns,
+    /// By key, its column. Only the loaded keys' entries are current.
+    column_of: Vec<u32>,
+    /// The rows that hold each prefix of the current set, from the root alone upwards.
+    covers: AlignedWords,
+    /// How many of `covers` are up to date.
+    covered: usize,
+    /// The length of the shortest set that will be counted; shorter rows are dropped.
+    shortest: u32,
+}
+
+impl<'a> BranchCounter<'a> {
+    pub(crate) fn new(tree: &'a KeyedTree, shortest: u32) -> Self {
+        Self {
+            tree,
+            shortest,
+            covered: 0,
+            projection: Projection::default(),
+            masks: MaskRows::default(),
+            columns: Columns::default(),
+            column_of: Vec::new(),
+            covers: AlignedWords::default(),
+        }
+    }
+
+    /// A counter for the same tree, with nothing loaded.
+    pub(crate) fn sibling(&self) -> Self {
+        Self::new(self.tree, self.shortest)
+    }
+
+    /// The keys that occur with `root` at least `min_count` times, ascending, and those counts.
+    #[inline(always)]
+    pub(crate) fn pairs(&mut self, root: u32, min_count: u32) -> impl Iterator<Item = (u32, u32)> {
+        let column = self.tree.mirror(root);
+        self.tree.tree.project(column, &mut self.projection);
+        self.projection.count(column as usize, min_count);
+        self.projection.frequent().iter().rev().map(|&(column, count)| (self.tree.mirror(column), count))
+    }
+
+    /// Notes that the walk has moved to another set of `len` items.
+    #[inline(always)]
+    pub(crate) fn moved_to(&mut self, len: usize) {
+        self.covered = self.covered.min(len - 1);
+    }
+
+    /// Catches up with the first `len` items of the walk's set, and gives the work done in cycles.
+    /// Nothing is built for a branch until something in it has to be counted.
+    #[inline(always)]
+    pub(crate) fn cover(
+        &mut self,
+        simd: impl Kernels,
+        walk: &SubsetWalk<'_>,
+        len: usize,
+        monitor: &Monitor<'_>,
+    ) -> Result<usize> {
+        let mut work = 0;
+        if self.covered == 0 {
+            simd.outlined(
+                #[inline(always)]
+                || self.load(simd, walk.item(0), walk.root_partners(), monitor),
+            )?;
+            work += self.gather_cost();
+            self.covered = 1;
+        }
+        let words = self.columns.words();
+        self.covers.grow(len * words);
+        for position in self.covered..len {
+            let (parent, child) = self.covers[(position - 1) * words..][..2 * words].split_at_mut(words);
+            match self.columns.column(self.column_of[walk.item(position) as usize]) {
+                [column] => child[0] = parent[0] & column,
+                column => simd.intersect(parent, column, child),
+            }
+            work += words;
+        }
+        self.covered = self.covered.max(len);
+        Ok(work)
+    }
+
+    /// Turns `root`'s conditional pattern base into columns for `keys`.
+    #[inline(always)]
+    fn load(&mut self, simd: impl Kernels, root: u32, keys: &[u32], monitor: &Monitor<'_>) -> Result<()> {
+        let Self { tree, projection, masks, columns, column_of, covers, .. } = self;
+        grow(column_of, tree.items.len());
+        for (&key, column) in keys.iter().zip(0..) {
+            column_of[key as usize] = column;
+        }
+        let candidates: Vec<_> =
+            keys.iter().map(|&key| Candidate { column: tree.mirror(key), ..Candidate::default() }).collect();
+        let shape = Shape { tail: keys.len(), width: keys.len(), whole_rows: false };
+        tree.tree.project(tree.mirror(root), projection);
+        projection.renumbered(
+            tree.items.len(),
+            &candidates,
+            #[inline(always)]
+            |source, columns| {
+                masks.fill(&Renumbered { source, columns, entry_bound: source.entry_count(), shape, monitor })
+            },
+        )?;
+        masks.reduce(shape, self.shortest - 1, Some(shape.width));
+        columns.fill(simd, masks, shape.width);
+        covers.grow(columns.words());
+        covers[..columns.words()].fill(u64::MAX);
+        Ok(())
+    }
+
+    /// The count of the first `len` covered items together with `key`.
+    #[inline(always)]
+    pub(crate) fn count(&self, simd: impl Kernels, len: usize, key: u32) -> u32 {
+        let shifts = self.columns.shifts();
+        let cover = &self.covers[(len - 1) * shifts.len()..][..shifts.len()];
+        match (cover, self.columns.column(self.column_of[key as usize])) {
+            ([cover], [column]) => (cover & column).count_ones() << shifts[0],
+            (cover, column) => simd.weighted_overlap(cover, column, shifts) as u32,
+        }
+    }
+
+    /// The work of gathering the latest pattern base, in cycles.
+    pub(crate) fn gather_cost(&self) -> usize {
+        4 * self.projection.entry_count()
+    }
+
+    /// The work of one count, in cycles.
+    #[inline(always)]
+    pub(crate) fn count_cost(&self) -> usize {
+        4 + self.columns.words() / BLOCK_WORDS
+    }
+}

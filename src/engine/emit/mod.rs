@@ -1,0 +1,12 @@
+//! From what a search finds to sets, counts or text.
+//!
+//! A search never spells a set out. It logs [`Step`]s, each an edit of the previous prefix, and
+//! each standing for a whole family of sets. An output expands families only if it has to.
+
+mod count;
+mod sets;
+mod step;
+
+pub(crate) use count::CountOutput;
+pub(crate) use sets::SetOutput;
+pub(crate) use step::{Log, Step, Subsets};

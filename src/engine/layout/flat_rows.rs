@@ -1,0 +1,104 @@
+//! Rows as lists of columns, the storage behind occurrence lists and FP-trees.
+
+use super::{DROPPED, Renumbered, RowSource, check_at};
+use crate::Result;
+use crate::simd::{ID_LANES, Kernels, grow};
+
+/// Where a row, or its first items, are in [`FlatRows::cells`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Span {
+    pub(super) start: u32,
+    pub(super) len: u32,
+}
+
+/// The rows that hold at least two columns. Shorter ones add to no pair, and the counts of single
+/// columns are known already.
+#[derive(Debug, Default)]
+pub(super) struct FlatRows {
+    /// Each row's columns, with its weight in the cell before them, so that both share a cache
+    /// line. Padding for whole-vector reads follows the last row.
+    pub(super) cells: Vec<u32>,
+    pub(super) spans: Vec<Span>,
+}
+
+impl FlatRows {
+    #[inline(always)]
+    pub(super) fn fill(
+        &mut self,
+        simd: impl Kernels,
+        from: &Renumbered<'_, impl RowSource>,
+        sorted: bool,
+    ) -> Result<()> {
+        let row_count = from.source.row_count();
+        grow(&mut self.cells, from.entry_bound + row_count + 1 + 4 * ID_LANES);
+        self.spans.clear();
+        self.spans.resize(row_count, Span::default());
+
+        // Filtering has no branch: every entry is written, and only a kept one advances.
+        let (cells, spans) = (&mut self.cells[..], &mut self.spans[..]);
+        let mut kept = 0;
+        from.source.for_each_entry(
+            from.monitor,
+            #[inline(always)]
+            |row, item| {
+                let column = from.columns[item as usize];
+                cells[kept + row + 1] = column;
+                kept += usize::from(column != DROPPED);
+                spans[row].len = kept as u32;
+            },
+        )?;
+
+        let (mut kept_before, mut long_rows) = (0, 0);
+        for row in 0..row_count {
+            let kept = spans[row].len.max(kept_before);
+            let span = Span { start: kept_before + row as u32 + 1, len: kept - kept_before };
+            cells[span.start as usize - 1] = from.source.weight(row);
+            spans[long_rows] = span;
+            long_rows += usize::from(span.len >= 2);
+            kept_before = kept;
+        }
+        self.spans.truncate(long_rows);
+
+        if sorted {
+            for (row, span) in self.spans.iter().enumerate() {
+                check_at(row, from.monitor)?;
+                sort_distinct(simd, &mut cells[span.start as usize..], span.len as usize);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn columns(&self, span: Span) -> &[u32] {
+        &self.cells[span.start as usize..][..span.len as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn weight(&self, span: Span) -> u32 {
+        self.cells[span.start as usize - 1]
+    }
+}
+
+/// Sorts the first `len` cells. Each one's place is the number of smaller ones, which takes one
+/// comparison for each vector and no branch; beyond four vectors a real sort is quicker.
+#[inline(always)]
+fn sort_distinct(simd: impl Kernels, cells: &mut [u32], len: usize) {
+    #[inline(always)]
+    fn by_counting<const VECTORS: usize>(simd: impl Kernels, cells: &mut [u32], len: usize) {
+        let mut unsorted = [[0; ID_LANES]; VECTORS];
+        unsorted.as_flattened_mut().copy_from_slice(&cells[..VECTORS * ID_LANES]);
+        let used = u64::MAX >> (64 - len);
+        for &column in &unsorted.as_flattened()[..len] {
+            let mut smaller = 0;
+            for (index, lanes) in unsorted.iter().enumerate() {
+                smaller |= simd.lanes_below(lanes, column) << (index * ID_LANES);
+            }
+            cells[(smaller & used).count_ones() as usize] = column;
+        }
+    }
+    match len {
+        ..=16 => by_counting::<1>(simd, cells, len),
+        17..=64 => by_counting::<4>(simd, cells, len),
+        _ => cells[..len].sort_unstable(),
+    }
+}

@@ -1,0 +1,108 @@
+//! The FP-tree: rows that begin alike share their first nodes.
+
+use std::ops::Range;
+
+use super::flat_rows::{FlatRows, Span};
+use super::{Projection, Renumbered, RowSource, check_at};
+use crate::Result;
+use crate::db::Postings;
+use crate::itemsets::{common_prefix, sort_lexicographically};
+use crate::simd::Kernels;
+
+/// A node's index in the arena.
+#[derive(Clone, Copy, Debug, Default)]
+struct NodeId(u32);
+
+const ROOT: NodeId = NodeId(0);
+
+#[derive(Clone, Debug)]
+struct Node {
+    parent: NodeId,
+    /// The total weight of the rows that pass through this node.
+    count: u32,
+    /// The items between the root and this node. They are read from a row that passes through,
+    /// because one copy is several times quicker than following the parent links.
+    path: Span,
+    /// The rows that pass through. They are adjacent because rows are sorted.
+    rows: Range<u32>,
+}
+
+/// A prefix tree of rows whose items are in descending order of frequency.
+#[derive(Debug, Default)]
+pub(crate) struct FpTree {
+    /// Distinct rows in lexicographic order.
+    rows: FlatRows,
+    /// In depth-first order, so a parent comes before its children.
+    nodes: Vec<Node>,
+    /// The header table: each column's nodes.
+    header: Postings<NodeId>,
+    whole_rows: bool,
+}
+
+impl FpTree {
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, simd: impl Kernels, from: &Renumbered<'_, impl RowSource>) -> Result<()> {
+        self.whole_rows = from.shape.whole_rows;
+        self.rows.fill(simd, from, true)?;
+        let mut sorted: Vec<(u64, Span)> = self.rows.spans.iter().map(|&span| (0, span)).collect();
+        sort_lexicographically(&mut sorted, from.shape.width, |span| self.rows.columns(span), &|| {
+            from.monitor.check()
+        })?;
+
+        self.rows.spans.clear();
+        self.nodes.clear();
+        self.nodes.push(Node { parent: ROOT, count: 0, path: Span::default(), rows: 0..0 });
+        let mut last_path = vec![ROOT];
+        for (row, &(_, span)) in sorted.iter().enumerate() {
+            check_at(row, from.monitor)?;
+            self.insert(span, &mut last_path);
+        }
+        for child in (1..self.nodes.len()).rev() {
+            let Node { parent, count, ref rows, .. } = self.nodes[child];
+            let rows_end = rows.end;
+            let parent = &mut self.nodes[parent.0 as usize];
+            parent.count += count;
+            parent.rows.end = parent.rows.end.max(rows_end);
+        }
+
+        let column = |node: &Node| self.rows.cells[(node.path.start + node.path.len) as usize];
+        let nodes = self.nodes.iter().zip(0..).skip(1);
+        self.header.group(from.shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))));
+        Ok(())
+    }
+
+    /// Adds the next row in sorted order, which can only share nodes with the row before it. Its
+    /// weight goes to its last node alone; `fill` passes the counts up afterwards.
+    #[inline(always)]
+    fn insert(&mut self, span: Span, last_path: &mut Vec<NodeId>) {
+        let weight = self.rows.weight(span);
+        let previous = self.rows.spans.last().copied().unwrap_or_default();
+        let shared = common_prefix(self.rows.columns(previous), self.rows.columns(span)) as u32;
+        if shared == span.len {
+            self.rows.cells[previous.start as usize - 1] += weight;
+        } else {
+            let row = self.rows.spans.len() as u32;
+            self.rows.spans.push(span);
+            last_path.truncate(shared as usize + 1);
+            for depth in shared..span.len {
+                let path = Span { start: span.start, len: depth };
+                last_path.push(NodeId(self.nodes.len() as u32));
+                self.nodes.push(Node { parent: last_path[depth as usize], count: 0, path, rows: row..row + 1 });
+            }
+        }
+        self.nodes[last_path[span.len as usize].0 as usize].count += weight;
+    }
+
+    /// Gathers `column`'s conditional pattern base: the path above each of its nodes, or, for whole
+    /// rows, the paths through them.
+    #[inline(always)]
+    pub(crate) fn project(&self, column: u32, projection: &mut Projection) {
+        let nodes = self.header.list(column).iter().map(|id| &self.nodes[id.0 as usize]);
+        if self.whole_rows {
+            let spans = nodes.flat_map(|node| &self.rows.spans[node.rows.start as usize..node.rows.end as usize]);
+            projection.gather(&self.rows, spans.map(|&span| (span, self.rows.weight(span))));
+        } else {
+            projection.gather(&self.rows, nodes.map(|node| (node.path, node.count)));
+        }
+    }
+}

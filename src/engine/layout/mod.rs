@@ -1,0 +1,110 @@
+//! The forms that a conditional database takes, and the conversions between them.
+//!
+//! Within one, items are numbered from 0 as *columns*: first the *tail*, the items that may still
+//! be added, most frequent first, and then the *passed* items, which an earlier choice ruled out.
+//!
+//! ```text
+//! Baskets ─┬─► FlatRows ─► Occurrences or FpTree ─► Projection ─► (as for Baskets)
+//!          └─► MaskRows ◄─► Columns ─► Columns (squeezed)
+//! ```
+
+mod columns;
+mod flat_rows;
+mod fp_tree;
+mod masks;
+mod occurrences;
+mod projection;
+mod squeeze;
+
+pub(crate) use columns::{AlignedWords, Columns};
+pub(crate) use fp_tree::FpTree;
+pub(crate) use masks::MaskRows;
+pub(crate) use occurrences::Occurrences;
+pub(crate) use projection::Projection;
+pub(crate) use squeeze::Squeeze;
+
+use crate::Result;
+use crate::db::Baskets;
+use crate::query::Monitor;
+
+/// In a renumbering, an item that is left out.
+pub(crate) const DROPPED: u32 = u32::MAX;
+
+/// Rows between two looks at the monitor while the whole database is passed over.
+const ROWS_PER_CHECK: usize = 1 << 16;
+
+/// An item of a conditional database.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Candidate {
+    /// The id under which it is reported.
+    pub(crate) item: u32,
+    pub(crate) column: u32,
+    /// The count of the prefix with this item added.
+    pub(crate) count: u32,
+}
+
+impl Candidate {
+    /// At least the number of entries that `candidates` have in a source of `entries` entries.
+    pub(crate) fn entry_bound(candidates: &[Self], entries: usize) -> usize {
+        candidates.iter().map(|candidate| u64::from(candidate.count)).sum::<u64>().min(entries as u64) as usize
+    }
+}
+
+/// The columns of a conditional database.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub(crate) tail: usize,
+    /// The tail and the passed items together.
+    pub(crate) width: usize,
+    /// Whether a branch sees whole rows, as closed and maximal sets need, or only the items before
+    /// its own.
+    pub(crate) whole_rows: bool,
+}
+
+/// Weighted rows of items, from which a conditional database is built.
+pub(crate) trait RowSource {
+    fn row_count(&self) -> usize;
+
+    fn weight(&self, row: usize) -> u32;
+
+    /// Visits each `(row, item)`, rows ascending.
+    fn for_each_entry(&self, monitor: &Monitor<'_>, visit: impl FnMut(usize, u32)) -> Result<()>;
+}
+
+impl RowSource for Baskets {
+    fn row_count(&self) -> usize {
+        Baskets::row_count(self)
+    }
+
+    #[inline(always)]
+    fn weight(&self, row: usize) -> u32 {
+        Baskets::weight(self, row)
+    }
+
+    #[inline(always)]
+    fn for_each_entry(&self, monitor: &Monitor<'_>, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+        for row in 0..self.row_count() {
+            check_at(row, monitor)?;
+            for &item in self.row(row) {
+                visit(row, item);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A source, with the column that each of its items becomes.
+pub(crate) struct Renumbered<'a, S> {
+    pub(crate) source: &'a S,
+    /// By the source's item: a column or [`DROPPED`].
+    pub(crate) columns: &'a [u32],
+    /// At least the number of entries that are not dropped.
+    pub(crate) entry_bound: usize,
+    pub(crate) shape: Shape,
+    pub(crate) monitor: &'a Monitor<'a>,
+}
+
+#[inline(always)]
+fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
+    if row % ROWS_PER_CHECK == ROWS_PER_CHECK - 1 { monitor.check() } else { Ok(()) }
+}

@@ -1,0 +1,48 @@
+//! The vertical layout for sparse data: for each item, the rows in which it occurs.
+
+use super::flat_rows::{FlatRows, Span};
+use super::{Projection, Renumbered, RowSource, check_at};
+use crate::Result;
+use crate::db::Postings;
+use crate::simd::Kernels;
+
+/// Each tail column's list of the rows that hold it, cut to the part that its branch sees.
+#[derive(Debug, Default)]
+pub(crate) struct Occurrences {
+    rows: FlatRows,
+    lists: Postings<Span>,
+}
+
+impl Occurrences {
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, simd: impl Kernels, from: &Renumbered<'_, impl RowSource>) -> Result<()> {
+        let whole_rows = from.shape.whole_rows;
+        self.rows.fill(simd, from, !whole_rows)?;
+        // In a sorted row the first column has nothing before it.
+        let skipped = usize::from(!whole_rows);
+
+        let mut sizes = vec![0; from.shape.width];
+        for (row, &span) in self.rows.spans.iter().enumerate() {
+            check_at(row, from.monitor)?;
+            for &column in &self.rows.columns(span)[skipped..] {
+                sizes[column as usize] += 1;
+            }
+        }
+        self.lists.reset(sizes);
+        for (row, &span) in self.rows.spans.iter().enumerate() {
+            check_at(row, from.monitor)?;
+            for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
+                let len = if whole_rows { span.len } else { position as u32 };
+                self.lists.push(column, Span { start: span.start, len });
+            }
+        }
+        Ok(())
+    }
+
+    /// Gathers the rows of `column`'s branch.
+    #[inline(always)]
+    pub(crate) fn project(&self, column: u32, projection: &mut Projection) {
+        let spans = self.lists.list(column);
+        projection.gather(&self.rows, spans.iter().map(|&span| (span, self.rows.weight(span))));
+    }
+}

@@ -1,0 +1,134 @@
+//! The stack of conditional databases, and the choice of a layout for each.
+
+use std::sync::Arc;
+
+use super::{Strategy, cost};
+use crate::Result;
+use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, Renumbered, RowSource, Shape, Squeeze};
+use crate::query::{Target, Tuning};
+use crate::simd::Kernels;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Layout {
+    Occurrences,
+    FpTree,
+    #[default]
+    Columns,
+}
+
+/// A conditional database. It has the buffers of every layout, so that the next database at its
+/// depth can reuse them.
+#[derive(Debug, Default)]
+pub(super) struct Level {
+    pub(super) layout: Layout,
+    pub(super) occurrences: Occurrences,
+    pub(super) tree: FpTree,
+    pub(super) columns: Columns,
+}
+
+/// The level at `index` and a free one after it. A level that another thread still reads is
+/// replaced.
+pub(super) fn parent_and_child(levels: &mut Vec<Arc<Level>>, index: usize) -> (&Level, &mut Level) {
+    if levels.len() == index + 1 {
+        levels.push(Arc::default());
+    }
+    let (parents, children) = levels.split_at_mut(index + 1);
+    if Arc::get_mut(&mut children[0]).is_none() {
+        children[0] = Arc::default();
+    }
+    (&parents[index], Arc::get_mut(&mut children[0]).expect("the level was just found or made unshared"))
+}
+
+/// Builds conditional databases.
+#[derive(Debug)]
+pub(super) struct Builder {
+    pub(super) strategy: Strategy,
+    target: Target,
+    tuning: Tuning,
+    masks: MaskRows,
+    squeeze: Squeeze,
+}
+
+impl Builder {
+    pub(super) fn new(strategy: Strategy, target: Target, tuning: Tuning) -> Self {
+        Self { strategy, target, tuning, masks: MaskRows::default(), squeeze: Squeeze::default() }
+    }
+
+    /// Builds `level` from rows. Whether it is wide depends on the rows alone, never on how the
+    /// work was shared, because that decides the order in which maximal sets are found.
+    #[inline(always)]
+    pub(super) fn build(
+        &mut self,
+        simd: impl Kernels,
+        from: &Renumbered<'_, impl RowSource>,
+        is_root: bool,
+        pairs: u64,
+        level: &mut Level,
+    ) -> Result<()> {
+        let rows = from.source.row_count();
+        let may_be_columns = self.tuning.columns && !(is_root && self.strategy == Strategy::FpTree);
+        level.layout = match self.strategy {
+            _ if may_be_columns && cost::prefer_columns(from.shape, rows, from.entry_bound) => Layout::Columns,
+            Strategy::Vertical => Layout::Occurrences,
+            Strategy::FpTree => Layout::FpTree,
+        };
+        match level.layout {
+            Layout::Occurrences => level.occurrences.fill(simd, from),
+            Layout::FpTree => level.tree.fill(simd, from),
+            Layout::Columns => {
+                self.masks.fill(from)?;
+                let merge = is_root || self.tuning.eager || cost::worth_merging(from.shape, pairs, rows, rows / 64);
+                self.transpose_masks(simd, from.shape, merge, &mut level.columns);
+                Ok(())
+            }
+        }
+    }
+
+    /// Builds `level` from the covered part of `source` if a subtree of `pairs` intersections gains
+    /// by it, and tells whether it did. Each such level is smaller by a fixed ratio, which bounds the
+    /// memory of the whole stack.
+    #[inline(always)]
+    pub(super) fn shrink(
+        &mut self,
+        simd: impl Kernels,
+        source: &Columns,
+        cover: &[u64],
+        candidates: &[Candidate],
+        shape: Shape,
+        pairs: u64,
+        level: &mut Level,
+    ) -> bool {
+        level.layout = Layout::Columns;
+        let words = source.words();
+        let is_smaller = |shrunk: usize| shrunk * 4 <= words * 3;
+        let (mut rows, mut moves) = (0, 0);
+        for &word in cover {
+            rows += word.count_ones() as usize;
+            moves += usize::from(word != 0);
+        }
+        let eager = self.tuning.eager;
+        if eager && rows % 2 == 0 || cost::worth_merging(shape, pairs, rows, words) {
+            self.masks.fill_from_columns(simd, source, cover, candidates);
+            self.transpose_masks(simd, shape, true, &mut level.columns);
+            return is_smaller(level.columns.words());
+        }
+        let pays = |squeezed: usize| {
+            is_smaller(squeezed) && (eager || cost::worth_squeezing(shape, pairs, moves, words, squeezed))
+        };
+        let squeezed = pays(Columns::padded(rows.div_ceil(64))) && pays(self.squeeze.plan(source, cover));
+        if squeezed {
+            self.squeeze.apply(simd, source, candidates, &mut level.columns);
+        }
+        squeezed
+    }
+
+    #[inline(always)]
+    fn transpose_masks(&mut self, simd: impl Kernels, shape: Shape, merge: bool, columns: &mut Columns) {
+        // A closed set only asks whether a passed item is in all rows, which survives an AND of
+        // them. A maximal set needs the passed items' true counts.
+        let merge_on = if self.target == Target::Closed { shape.tail } else { shape.width };
+        // The counts of single columns are known, so only rows with a pair matter.
+        self.masks.reduce(shape, 2, merge.then_some(merge_on));
+        columns.fill(simd, &mut self.masks, shape.width);
+    }
+}

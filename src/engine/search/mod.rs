@@ -1,0 +1,237 @@
+//! The depth-first search that FP-Growth, FP-Max and Eclat share.
+
+mod cost;
+mod counter;
+mod levels;
+mod walk;
+
+use std::sync::Arc;
+
+use super::emit::{Log, Step};
+use super::layout::{AlignedWords, Candidate, Projection, Renumbered};
+use super::parallel::{self, Status, Task};
+use super::ranking::Ranking;
+use crate::Result;
+use crate::db::Baskets;
+use crate::query::{Goal, Monitor};
+use crate::results::{Output, Sink};
+use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
+use counter::{BlockCounter, Wide, WideCounter, WordCounter};
+use levels::{Builder, Layout, Level, parent_and_child};
+use walk::{Node, Pause, Walk};
+
+const SORTED_TAIL: usize = 6;
+
+/// How a search holds the conditional databases that are too sparse for bit columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Strategy {
+    /// As occurrence lists.
+    Vertical,
+    /// As FP-trees. The root is one in any case.
+    FpTree,
+}
+
+/// Finds the sets that `goal` asks for, and logs them to `output`.
+pub(crate) fn search(
+    baskets: &Baskets,
+    goal: Goal,
+    strategy: Strategy,
+    monitor: &Monitor<'_>,
+    output: &dyn Output<Step>,
+) -> Result<()> {
+    let basket_count = baskets.total_weight();
+    if goal.min_count > basket_count.into() {
+        return Ok(());
+    }
+    let min_count = goal.min_count as u32;
+    let ranking = Ranking::new(baskets, |_, count| (min_count..basket_count).contains(&count));
+    let mut walk = Walk {
+        min_count,
+        target: goal.target,
+        lengths: goal.lengths,
+        eager: monitor.tuning().eager,
+        frames: Vec::new(),
+        candidates: ranking.candidates.clone(),
+        log: Log::default(),
+        work: 0,
+        pairs: 0,
+    };
+    let mut perfect = 0;
+    for (_, item) in baskets.item_counts().zip(0..).filter(|&(count, _)| count == basket_count) {
+        walk.log.draft(perfect + 1)[perfect] = item;
+        perfect += 1;
+    }
+    let root = Node { count: basket_count, chosen: 0, perfect, start: 0, tail: walk.candidates.len(), passed: 0 };
+    let frame = walk.enter(Step::default(), &root, 0, 0);
+
+    let mut search = Search::new(walk, strategy, monitor);
+    if let Some(frame) = frame {
+        let from = ranking.renumber(baskets, search.walk.whole_rows(), monitor);
+        let mut level = Level::default();
+        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &from, true, 0, &mut level))?;
+        monitor.plan_steps(frame.branches.len());
+        search.levels.push(Arc::new(level));
+        search.walk.frames.push(frame);
+        search.move_top_frame_to(0);
+    }
+    parallel::run(search, output, monitor)
+}
+
+/// One thread's share of a search.
+struct Search<'a> {
+    monitor: &'a Monitor<'a>,
+    walk: Walk,
+    /// The databases of the frames, root first. Those beyond the top frame's are spare.
+    levels: Vec<Arc<Level>>,
+    covers: AlignedWords,
+    projection: Projection,
+    builder: Builder,
+}
+
+impl<'a> Search<'a> {
+    fn new(walk: Walk, strategy: Strategy, monitor: &'a Monitor<'a>) -> Self {
+        let builder = Builder::new(strategy, walk.target, monitor.tuning());
+        Self {
+            monitor,
+            walk,
+            levels: Vec::new(),
+            covers: AlignedWords::default(),
+            projection: Projection::default(),
+            builder,
+        }
+    }
+
+    /// Searches until a checkpoint or the end.
+    #[inline(always)]
+    fn run(&mut self, simd: impl Kernels) -> Result<()> {
+        while let Some(frame) = self.walk.frames.last() {
+            let index = frame.level;
+            match self.explore(simd, index) {
+                Pause::Left => {}
+                Pause::Entered { pairs } => simd.outlined(
+                    #[inline(always)]
+                    || self.rebuild(simd, index, pairs),
+                )?,
+                Pause::Checkpoint => break,
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn explore(&mut self, simd: impl Kernels, index: usize) -> Pause {
+        let Self { walk, levels, covers, projection, .. } = self;
+        let level = &*levels[index];
+        let layout = match level.layout {
+            Layout::Columns if level.columns.words() == 1 => {
+                return simd.outlined(
+                    #[inline(always)]
+                    || walk.explore(&mut WordCounter::new(&level.columns, covers), index),
+                );
+            }
+            Layout::Columns => {
+                return simd.outlined(
+                    #[inline(always)]
+                    || walk.explore(&mut BlockCounter::new(simd, &level.columns, covers), index),
+                );
+            }
+            Layout::Occurrences => Wide::Occurrences(&level.occurrences),
+            Layout::FpTree => Wide::FpTree(&level.tree),
+        };
+        let mut counter = WideCounter { layout, projection, min_count: walk.min_count, whole_rows: walk.whole_rows() };
+        simd.outlined(
+            #[inline(always)]
+            || walk.explore(&mut counter, index),
+        )
+    }
+
+    /// Gives the top frame, which is still in its parent's database, one of its own if it needs or
+    /// gains from one.
+    #[inline(always)]
+    fn rebuild(&mut self, simd: impl Kernels, index: usize, pairs: u64) -> Result<()> {
+        let Self { walk, levels, covers, projection, builder, monitor } = self;
+        let [.., parent_frame, frame] = &walk.frames[..] else { return Ok(()) };
+        let (shape, candidates) = (walk.shape(frame), &walk.candidates[frame.start..frame.end]);
+        let (parent, child) = parent_and_child(levels, index);
+        if parent.layout == Layout::Columns {
+            let cover = &covers[frame.cover..][..parent.columns.words()];
+            if !builder.shrink(simd, &parent.columns, cover, candidates, shape, pairs, child) {
+                return Ok(());
+            }
+        } else {
+            let entry_bound = Candidate::entry_bound(candidates, projection.entry_count());
+            projection.renumbered(
+                parent_frame.end - parent_frame.start,
+                candidates,
+                #[inline(always)]
+                |source, columns| {
+                    let from = Renumbered { source, columns, entry_bound, shape, monitor };
+                    builder.build(simd, &from, false, pairs, child)
+                },
+            )?;
+        }
+        self.move_top_frame_to(index + 1);
+        Ok(())
+    }
+
+    /// Points the top frame at a database that was built for it alone.
+    #[inline(always)]
+    fn move_top_frame_to(&mut self, index: usize) {
+        let Some(frame) = self.walk.frames.last_mut() else { return };
+        frame.level = index;
+        for (candidate, column) in self.walk.candidates[frame.start..frame.end].iter_mut().zip(0..) {
+            candidate.column = column;
+        }
+        let level = &self.levels[index];
+        if level.layout == Layout::Columns {
+            frame.cover = frame.cover.next_multiple_of(BLOCK_WORDS);
+            self.covers.grow(frame.cover + level.columns.words());
+            self.covers[frame.cover..][..level.columns.words()].fill(u64::MAX);
+        }
+    }
+
+    fn root_branches_left(&self) -> usize {
+        self.walk.frames.first().map_or(0, |root| root.branches.len())
+    }
+}
+
+impl Task for Search<'_> {
+    type Record = Step;
+
+    fn advance(&mut self, sink: &mut dyn Sink<Step>) -> Result<Status> {
+        let root_branches = self.root_branches_left();
+        dispatch!(self.monitor.tuning().simd, simd => self.run(simd))?;
+        self.monitor.complete_steps(root_branches - self.root_branches_left());
+
+        let Walk { frames, log, work, .. } = &mut self.walk;
+        *work = 0;
+        log.flush(sink, frames.iter().map(|frame| frame.step))?;
+        for (index, frame) in frames.iter_mut().enumerate() {
+            frame.step = index;
+        }
+        Ok(if frames.is_empty() { Status::Done } else { Status::Paused })
+    }
+
+    /// Gives away the later half of the branches left in the shallowest frame that has any.
+    fn split(&mut self) -> Option<Self> {
+        let frames = &mut self.walk.frames;
+        let top = frames.len().checked_sub(1)?;
+        let depth = (0..=top).find(|&depth| frames[depth].branches.len() > usize::from(depth == top))?;
+        let mut given = frames[..=depth].to_vec();
+        let branches = &mut frames[depth].branches;
+        branches.end = branches.start + branches.len() / 2;
+        given[depth].branches.start = branches.end;
+
+        let (end, level, cover) = (given[depth].end, given[depth].level, given[depth].cover);
+        let walk = Walk {
+            frames: given,
+            candidates: self.walk.candidates[..end].to_vec(),
+            log: self.walk.log.head(depth + 1),
+            ..self.walk
+        };
+        let mut later = Self::new(walk, self.builder.strategy, self.monitor);
+        later.levels = self.levels[..=level].to_vec();
+        later.covers = self.covers.copy(cover + self.levels[level].columns.words());
+        Some(later)
+    }
+}

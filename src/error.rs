@@ -1,0 +1,90 @@
+//! The crate's error type.
+
+/// A `Result` whose error defaults to this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Each message names the cause and, where there is one, the way out.
+///
+/// ```
+/// use arules::{Error, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([["tea", "jam"]]);
+/// let error = db.mine(Support::Fraction(5.0)).unwrap_err();
+/// assert!(matches!(error, Error::InvalidParameter { parameter: "min_support", .. }));
+/// assert_eq!(error.to_string(), "min_support is 5, but must be in (0, 1]");
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is outside its range.
+    #[error("{parameter} is {value}, but must be {range}")]
+    #[non_exhaustive]
+    InvalidParameter {
+        /// The parameter's name.
+        parameter: &'static str,
+        /// The value that was given, as text.
+        value: String,
+        /// The values that it may take, as text.
+        range: String,
+    },
+
+    /// A number is too large for the crate's counters.
+    #[error("overflow: more than {limit} {what}")]
+    #[non_exhaustive]
+    Overflow {
+        /// What was being counted.
+        what: &'static str,
+        /// The most there may be.
+        limit: u64,
+    },
+
+    /// The result does not fit the [memory budget](crate::Control::memory_budget), or the
+    /// allocator refused it.
+    #[error(
+        "the result does not fit in memory (budget: {budget} bytes); raise the support, bound the \
+         length, ask for closed or maximal sets or the top k, stream the results, or raise the budget"
+    )]
+    #[non_exhaustive]
+    MemoryBudget {
+        /// The budget in bytes.
+        budget: u64,
+    },
+
+    /// There are more results than the [result limit](crate::Control::max_results).
+    #[error("there are more than {limit} results, the limit set by max_results")]
+    #[non_exhaustive]
+    ResultLimit {
+        /// The limit.
+        limit: u64,
+    },
+
+    /// The work was stopped through a [`CancelToken`](crate::CancelToken).
+    #[error("the work was cancelled")]
+    Cancelled,
+
+    /// The [deadline](crate::Control::deadline) passed before the work was done.
+    #[error("the deadline passed before the work was done")]
+    DeadlineExceeded,
+
+    /// Rules were asked of itemsets that lack the counts of their subsets.
+    #[error(
+        "these itemsets lack the counts of their subsets, which rules need; call `rules_with_db` \
+         (or `with_subsets`) with the database to recount them"
+    )]
+    IncompleteItemsets,
+
+    /// The database given for a recount is not the one that the itemsets were mined from.
+    #[error("the itemsets were not mined from this database: their labels or counts differ")]
+    DatabaseMismatch,
+
+    /// Reading or writing a file failed.
+    #[cfg(feature = "io")]
+    #[error(transparent)]
+    File(#[from] crate::io::FileError),
+}
+
+impl Error {
+    pub(crate) fn invalid(parameter: &'static str, value: impl ToString, range: impl ToString) -> Self {
+        Self::InvalidParameter { parameter, value: value.to_string(), range: range.to_string() }
+    }
+}

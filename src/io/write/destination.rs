@@ -1,0 +1,99 @@
+//! Where output goes, and how a file is replaced safely.
+
+use std::fmt;
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::io::error::{in_file, io_error};
+
+/// Where a [`Writer`](super::Writer) writes. It converts from a path, and from `&mut` any
+/// [`Write`] that is `Send`, which need not be buffered.
+///
+/// A regular file is replaced atomically: the output goes to a temporary file beside it, which takes
+/// its name only once all is written. A device or pipe, such as `/dev/null`, is written directly.
+pub struct Destination<'a>(Place<'a>);
+
+enum Place<'a> {
+    Path(PathBuf),
+    Stream(&'a mut (dyn Write + Send)),
+}
+
+impl Destination<'_> {
+    /// Writes anything else with the same care, such as a table.
+    ///
+    /// ```
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("report.txt");
+    /// let itemsets = arules::TransactionDb::from_iter([["tea"]]).mine(arules::Support::Count(1))?;
+    /// arules::io::Destination::from(&path).write_with(|out| writeln!(out, "{itemsets}"))?;
+    /// assert!(std::fs::read_to_string(&path)?.contains("{tea}"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn write_with(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.write(|out| {
+            let mut buffered = io::BufWriter::new(out);
+            write(&mut buffered).and_then(|()| buffered.flush()).map_err(io_error)
+        })
+    }
+
+    /// Opens the destination for `write`, and keeps the output if that succeeds.
+    pub(crate) fn write<R>(self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<R>) -> Result<R> {
+        match self.0 {
+            Place::Stream(stream) => write(stream).and_then(|done| stream.flush().map(|()| done).map_err(io_error)),
+            Place::Path(path) => write_path(&path, write).map_err(|error| in_file(error, &path)),
+        }
+    }
+}
+
+fn write_path<R>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<R>) -> Result<R> {
+    // Opening also refuses a file that is read-only, which a rename alone would replace.
+    let permissions = match OpenOptions::new().write(true).open(path) {
+        Ok(mut existing) => match existing.metadata().map_err(io_error)? {
+            metadata if metadata.is_file() => Some(metadata.permissions()),
+            _ => return write(&mut existing),
+        },
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(io_error(error)),
+    };
+    // A symbolic link stays, and its target is replaced.
+    let target =
+        if permissions.is_some() { fs::canonicalize(path) } else { std::path::absolute(path) }.map_err(io_error)?;
+    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+    let mut draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create).map_err(io_error)?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions).map_err(io_error)?;
+    }
+    let done = write(draft.as_file_mut())?;
+    draft.as_file().sync_data().map_err(io_error)?;
+    draft.persist(target).map_err(|failure| io_error(failure.error))?;
+    Ok(done)
+}
+
+impl<'a, W: Write + Send> From<&'a mut W> for Destination<'a> {
+    fn from(stream: &'a mut W) -> Self {
+        Self(Place::Stream(stream))
+    }
+}
+
+impl<P: AsRef<Path> + ?Sized> From<&P> for Destination<'_> {
+    fn from(path: &P) -> Self {
+        path.as_ref().to_owned().into()
+    }
+}
+
+impl From<PathBuf> for Destination<'_> {
+    fn from(path: PathBuf) -> Self {
+        Self(Place::Path(path))
+    }
+}
+
+impl fmt::Debug for Destination<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Place::Path(path) => f.debug_tuple("Destination").field(path).finish(),
+            Place::Stream(_) => f.debug_tuple("Destination").finish_non_exhaustive(),
+        }
+    }
+}

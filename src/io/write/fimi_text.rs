@@ -1,0 +1,121 @@
+//! The pieces of a FIMI line, formatted once and copied many times.
+
+use std::fmt::{Display, Write};
+
+use super::lines::PADDING;
+use crate::Result;
+use crate::io::FileErrorKind;
+use crate::simd::{copy_padded, grow};
+
+/// Labels as text, each followed by a space.
+pub(super) struct LabelTexts {
+    text: Vec<u8>,
+    /// By id: where the label is in `text`. Empty for one that is not wanted.
+    spans: Vec<(usize, usize)>,
+}
+
+impl LabelTexts {
+    /// Formats the labels whose id is `wanted`, and refuses any that FIMI cannot hold.
+    pub(super) fn new<T: Display>(labels: &[T], wanted: impl Fn(u32) -> bool) -> Result<Self> {
+        let mut text = String::new();
+        let mut spans = vec![(0, 0); labels.len()];
+        for ((label, span), _) in labels.iter().zip(&mut spans).zip(0..).filter(|&(_, id)| wanted(id)) {
+            let start = text.len();
+            let written = write!(text, "{label}");
+            let reason = match &text[start..] {
+                _ if written.is_err() => Some("its `Display` failed"),
+                "" => Some("it is empty"),
+                "=>" => Some("it separates the sides of a rule"),
+                label if label.bytes().any(|byte| byte <= b' ') => Some("it holds a blank, which separates labels"),
+                _ => None,
+            };
+            if let Some(reason) = reason {
+                return Err(FileErrorKind::UnwritableLabel { label: text.split_off(start), reason }.at(None));
+            }
+            text.push(' ');
+            *span = (start, text.len() - start);
+        }
+        let mut text = text.into_bytes();
+        text.resize(text.len() + PADDING, 0);
+        Ok(Self { text, spans })
+    }
+
+    /// A label's text with padding after it, and its length.
+    #[inline(always)]
+    pub(super) fn get(&self, id: u32) -> (&[u8], usize) {
+        let (start, len) = self.spans[id as usize];
+        (&self.text[start..], len)
+    }
+}
+
+/// The text of a stack of labels.
+#[derive(Default)]
+pub(super) struct Prefix {
+    text: Vec<u8>,
+    /// Where each label starts, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl Prefix {
+    pub(super) fn new() -> Self {
+        Self { text: vec![0; 4 * PADDING], bounds: vec![0] }
+    }
+
+    /// Makes `id` the label at `position` and forgets the later ones.
+    #[inline(always)]
+    pub(super) fn place(&mut self, position: usize, id: u32, labels: &LabelTexts) {
+        let (label, len) = labels.get(id);
+        grow(&mut self.bounds, position + 2);
+        let start = self.bounds[position];
+        grow(&mut self.text, start + len + PADDING);
+        copy_padded::<_, 16>(label, len, &mut self.text[start..]);
+        self.bounds[position + 1] = start + len;
+    }
+
+    /// The text of the labels at `start..end` with padding after it, and its length.
+    #[inline(always)]
+    pub(super) fn get(&self, start: usize, end: usize) -> (&[u8], usize) {
+        (&self.text[self.bounds[start]..], self.bounds[end] - self.bounds[start])
+    }
+}
+
+/// Up to 15 bytes of text, with their number in the last byte.
+pub(super) type Short = [u8; 16];
+
+/// Recently formatted counts. Results crowd just above the minimum count, so few are distinct.
+pub(super) struct CountTexts {
+    counts: Vec<u32>,
+    texts: Vec<Short>,
+    around: [&'static str; 2],
+}
+
+impl CountTexts {
+    /// Counts up to `max_count` will be put between the two texts of `around`.
+    pub(super) fn new(max_count: u32, around: [&'static str; 2]) -> Self {
+        let slots = (max_count.min(2047) as usize + 1).next_power_of_two();
+        Self { counts: vec![0; slots], texts: vec![[0; 16]; slots], around }
+    }
+
+    /// The text for a count of at least 1, and its length.
+    #[inline(always)]
+    pub(super) fn get(&mut self, count: u32) -> (Short, usize) {
+        let slot = count as usize & (self.counts.len() - 1);
+        if self.counts[slot] != count {
+            self.format(slot, count);
+        }
+        let text = self.texts[slot];
+        (text, usize::from(text[15] % 16))
+    }
+
+    #[inline(never)]
+    fn format(&mut self, slot: usize, count: u32) {
+        let mut digits = itoa::Buffer::new();
+        let mut len = 0;
+        for byte in [self.around[0], digits.format(count), self.around[1]].into_iter().flat_map(str::bytes) {
+            self.texts[slot][len] = byte;
+            len += 1;
+        }
+        self.texts[slot][15] = len as u8;
+        self.counts[slot] = count;
+    }
+}

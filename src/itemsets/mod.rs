@@ -1,0 +1,255 @@
+//! Frequent itemsets as a miner returns them.
+
+mod lexicographic;
+mod trie;
+mod view;
+mod walk;
+
+use std::borrow::Borrow;
+use std::cmp::{Ordering, Reverse};
+use std::fmt;
+use std::hash::Hash;
+use std::iter::FusedIterator;
+use std::sync::OnceLock;
+
+pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
+pub(crate) use trie::{Layer, NODE_BYTES, SetTrie};
+pub use view::{Itemset, ItemsetBatch};
+pub(crate) use view::{SetRecord, set_at};
+pub(crate) use walk::{LONGEST_SET, SubsetWalk};
+
+use crate::Result;
+use crate::db::Origin;
+use crate::query::{Monitor, Target};
+use crate::results::{Slot, Slots, Store, format_share, write_table};
+
+/// The collected result of mining.
+///
+/// It borrows nothing from the database. Its order is the same on every run and for any number of
+/// threads, but has no meaning until it is sorted.
+///
+/// `Display` prints a table of the first 20 sets, or of as many as the precision says (`{:.50}`).
+///
+/// ```
+/// use arules::{Support, Target, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"], vec!["egg"]]);
+/// let mut itemsets = db.mine(Support::Fraction(0.5))?;
+/// assert_eq!((itemsets.len(), itemsets.min_count(), itemsets.basket_count()), (3, 2, 4));
+/// assert_eq!((itemsets.target(), itemsets.is_complete()), (Target::All, true));
+/// assert_eq!(itemsets.count(["jam", "tea"]), Some(2));
+/// assert_eq!(itemsets.count(["egg"]), None);
+///
+/// itemsets.sort_by_count();
+/// assert_eq!(itemsets.iter().map(|set| set.count()).collect::<Vec<_>>(), [3, 2, 2]);
+/// assert_eq!(itemsets.to_string(), "\
+/// items       count  support
+/// {tea}           3    0.750
+/// {jam}           2    0.500
+/// {tea, jam}      2    0.500");
+/// # Ok::<(), arules::Error>(())
+/// ```
+pub struct Itemsets<T> {
+    pub(crate) origin: Origin<T>,
+    pub(crate) sets: Store<SetRecord>,
+    pub(crate) provenance: Provenance,
+    index: OnceLock<SetTrie>,
+}
+
+/// How a result came about.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Provenance {
+    pub(crate) algorithm: &'static str,
+    pub(crate) min_count: u64,
+    pub(crate) target: Target,
+    pub(crate) complete: bool,
+}
+
+impl<T> Itemsets<T> {
+    pub(crate) fn new(origin: Origin<T>, sets: Store<SetRecord>, provenance: Provenance) -> Self {
+        Self { origin, sets, provenance, index: OnceLock::new() }
+    }
+
+    /// The number of sets.
+    pub fn len(&self) -> usize {
+        self.sets.len()
+    }
+
+    /// Whether there are no sets.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The set at a position in the current order.
+    pub fn get(&self, index: usize) -> Option<Itemset<'_, T>> {
+        self.sets.slot(index).map(|slot| self.at(slot))
+    }
+
+    /// The sets in the current order.
+    pub fn iter(&self) -> ItemsetsIter<'_, T> {
+        ItemsetsIter { itemsets: self, slots: self.sets.slots() }
+    }
+
+    /// The count of a set, if it is in this result. The items may come in any order.
+    ///
+    /// The first call builds an index. For the count of any set at all, see
+    /// [`TransactionDb::count`](crate::TransactionDb::count).
+    pub fn count<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> Option<u64>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        let ids = self.origin.catalog.id_set(items).filter(|ids| !ids.is_empty())?;
+        self.index(None).ok()?.count(&ids).map(u64::from)
+    }
+
+    /// The number of baskets in the database.
+    pub fn basket_count(&self) -> u64 {
+        self.origin.basket_count.into()
+    }
+
+    /// The count that the minimum support came to.
+    pub fn min_count(&self) -> u64 {
+        self.provenance.min_count
+    }
+
+    /// Which sets were asked for.
+    pub fn target(&self) -> Target {
+        self.provenance.target
+    }
+
+    /// The [name](crate::FrequentItemsetMiner::name) of the miner that did the work. After
+    /// [`Auto`](crate::Auto), that is the one it chose.
+    pub fn algorithm(&self) -> &'static str {
+        self.provenance.algorithm
+    }
+
+    /// Whether every subset of each set is here too, as [`rules`](Self::rules) requires. That holds
+    /// for [`Target::All`] without a minimum length.
+    pub fn is_complete(&self) -> bool {
+        self.provenance.complete
+    }
+
+    /// Puts the most frequent sets first. Ties go to the shorter set and then to the earlier
+    /// labels, so the order does not depend on the miner.
+    pub fn sort_by_count(&mut self) {
+        let keyed = self.sets.slots().map(|slot| {
+            let set = self.at(slot);
+            (Reverse(set.count), set.len() as u32, slot)
+        });
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_unstable();
+        let mut order = Vec::with_capacity(keyed.len());
+        let mut tied = Vec::new();
+        for tie in keyed.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)) {
+            tied.clear();
+            tied.extend(tie.iter().map(|&(_, _, slot)| (0, slot)));
+            // The sort fails only when its check does.
+            let _ = sort_lexicographically(&mut tied, self.origin.labels().len(), |slot| self.at(slot).ids, &|| Ok(()));
+            order.extend(tied.iter().map(|&(_, slot)| slot));
+        }
+        self.sets.set_order(order);
+    }
+
+    /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([[1, 2, 3]]);
+    /// let mut itemsets = db.mine(arules::Support::Count(1))?;
+    /// itemsets.sort_by(|left, right| right.len().cmp(&left.len()));
+    /// assert_eq!(itemsets.get(0).unwrap().len(), 3);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn sort_by(&mut self, mut compare: impl FnMut(Itemset<'_, T>, Itemset<'_, T>) -> Ordering) {
+        let mut order: Vec<Slot> = self.sets.slots().collect();
+        order.sort_by(|&left, &right| compare(self.at(left), self.at(right)));
+        self.sets.set_order(order);
+    }
+
+    #[inline]
+    fn at(&self, slot: Slot) -> Itemset<'_, T> {
+        Itemset::new(set_at(self.sets.locate(slot)), &self.origin)
+    }
+
+    /// The prefix tree over the sets, built on first use. Only a `monitor` can make that fail.
+    pub(crate) fn index(&self, monitor: Option<&Monitor<'_>>) -> Result<&SetTrie> {
+        if let Some(index) = self.index.get() {
+            return Ok(index);
+        }
+        let index = SetTrie::of_sets(&self.sets, self.origin.labels().len(), self.origin.basket_count, monitor)?;
+        Ok(self.index.get_or_init(|| index))
+    }
+}
+
+impl<T> Clone for Itemsets<T> {
+    fn clone(&self) -> Self {
+        Self::new(self.origin.clone(), self.sets.clone(), self.provenance)
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Itemsets<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Itemsets<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = self.iter().map(|set| [set.items().to_string(), set.count.to_string(), format_share(set.support())]);
+        write_table(f, ["items", "count", "support"], 1, rows)
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Itemsets<T> {
+    type Item = Itemset<'a, T>;
+    type IntoIter = ItemsetsIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The iterator of [`Itemsets::iter`].
+pub struct ItemsetsIter<'a, T> {
+    itemsets: &'a Itemsets<T>,
+    slots: Slots<'a, SetRecord>,
+}
+
+impl<'a, T> Iterator for ItemsetsIter<'a, T> {
+    type Item = Itemset<'a, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.slots.next().map(|slot| self.itemsets.at(slot))
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.slots.nth(skipped).map(|slot| self.itemsets.at(slot))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.slots.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for ItemsetsIter<'_, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.slots.next_back().map(|slot| self.itemsets.at(slot))
+    }
+}
+
+impl<T> ExactSizeIterator for ItemsetsIter<'_, T> {}
+
+impl<T> FusedIterator for ItemsetsIter<'_, T> {}
+
+impl<T> Clone for ItemsetsIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { itemsets: self.itemsets, slots: self.slots.clone() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for ItemsetsIter<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}

@@ -1,0 +1,168 @@
+//! A prefix tree of itemsets and their counts: the index for lookups and rules, and Apriori's levels.
+
+use std::ops::Range;
+
+use super::lexicographic::{common_prefix, sort_lexicographically};
+use super::{SetRecord, set_at};
+use crate::Result;
+use crate::query::Monitor;
+use crate::results::Store;
+use crate::simd::Kernels;
+
+/// The bytes that one node takes.
+pub(crate) const NODE_BYTES: u128 = 12;
+
+/// The nodes of one depth, that is, the sets of one length, in lexicographic order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layer {
+    /// The last item of each set.
+    pub(crate) items: Vec<u32>,
+    /// 0 for a set that is only the prefix of others.
+    pub(crate) counts: Vec<u32>,
+    /// Node `i`'s children are `child_bounds[i]..child_bounds[i + 1]` in the next layer. The last
+    /// layer has no bounds.
+    pub(crate) child_bounds: Vec<u32>,
+}
+
+impl Layer {
+    #[inline(always)]
+    pub(crate) fn children(&self, node: u32) -> Range<u32> {
+        match self.child_bounds.get(node as usize..node as usize + 2) {
+            Some(&[start, end]) => start..end,
+            _ => 0..0,
+        }
+    }
+
+    /// The node for `item` among `siblings`.
+    pub(crate) fn search(&self, siblings: Range<u32>, item: u32) -> Option<u32> {
+        let items = &self.items[siblings.start as usize..siblings.end as usize];
+        items.binary_search(&item).ok().map(|offset| siblings.start + offset as u32)
+    }
+
+    /// Like [`search`](Self::search), but quicker when the node is among the first few.
+    #[inline(always)]
+    pub(crate) fn seek(&self, simd: impl Kernels, siblings: Range<u32>, item: u32) -> Option<u32> {
+        if let Some(window) = self.items[siblings.start as usize..].first_chunk() {
+            let offset = simd.lanes_equal(window, item).trailing_zeros();
+            if offset < (siblings.end - siblings.start).min(window.len() as u32) {
+                return Some(siblings.start + offset);
+            }
+        }
+        self.search(siblings, item)
+    }
+}
+
+/// Sets as paths of ascending items. Layer 0 holds one node, the empty set.
+#[derive(Clone, Debug)]
+pub(crate) struct SetTrie {
+    pub(crate) layers: Vec<Layer>,
+}
+
+impl SetTrie {
+    pub(crate) fn new(basket_count: u32) -> Self {
+        Self { layers: vec![Layer { items: vec![0], counts: vec![basket_count], child_bounds: Vec::new() }] }
+    }
+
+    /// Indexes collected sets whose ids are below `id_bound`. A `monitor` can stop the work.
+    pub(crate) fn of_sets(
+        sets: &Store<SetRecord>,
+        id_bound: usize,
+        basket_count: u32,
+        monitor: Option<&Monitor<'_>>,
+    ) -> Result<Self> {
+        let check = || monitor.map_or(Ok(()), Monitor::check);
+        let mut slots = Vec::new();
+        if let Some(monitor) = monitor {
+            monitor.charge(sets.len() as u128 * NODE_BYTES)?;
+            monitor.reserve(&mut slots, sets.len())?;
+        }
+        slots.extend(sets.slots().map(|slot| (0, slot)));
+        sort_lexicographically(&mut slots, id_bound, |slot| set_at(sets.locate(slot)).0, &check)?;
+
+        let mut trie = Self::new(basket_count);
+        let mut previous: &[u32] = &[];
+        for part in slots.chunks(1 << 16) {
+            check()?;
+            for &(_, slot) in part {
+                let (ids, count) = set_at(sets.locate(slot));
+                for depth in common_prefix(previous, ids) + 1..=ids.len() {
+                    trie.push(depth, ids[depth - 1], if depth == ids.len() { count } else { 0 });
+                }
+                previous = ids;
+            }
+        }
+        trie.close();
+        Ok(trie)
+    }
+
+    /// Appends a node in depth-first order.
+    #[inline]
+    pub(crate) fn push(&mut self, depth: usize, item: u32, count: u32) {
+        if self.layers.len() < depth + 2 {
+            self.layers.resize_with(depth + 2, Layer::default);
+        }
+        let first_child = self.layers[depth + 1].items.len() as u32;
+        let layer = &mut self.layers[depth];
+        layer.items.push(item);
+        layer.counts.push(count);
+        layer.child_bounds.push(first_child);
+    }
+
+    /// Ends a series of [`push`](Self::push) calls.
+    pub(crate) fn close(&mut self) {
+        self.layers[0].child_bounds.push(0);
+        for depth in 1..self.layers.len() {
+            let end = self.layers[depth].items.len() as u32;
+            self.layers[depth - 1].child_bounds.push(end);
+        }
+        if self.layers.len() == 1 {
+            self.layers[0].child_bounds.clear();
+        }
+    }
+
+    /// The count of a set of ascending items.
+    pub(crate) fn count(&self, items: &[u32]) -> Option<u32> {
+        let mut node = 0;
+        for (depth, &item) in items.iter().enumerate() {
+            node = self.layers.get(depth + 1)?.search(self.layers[depth].children(node), item)?;
+        }
+        Some(self.layers[items.len()].counts[node as usize]).filter(|&count| count > 0)
+    }
+
+    /// Whether `node`, which is at `depth`, has at least `wanted` descendants at depth `below`.
+    #[inline(always)]
+    pub(crate) fn has_descendants(&self, depth: usize, node: u32, below: usize, wanted: usize) -> bool {
+        let descend = |nodes: Range<u32>, layer: &Layer| {
+            layer.child_bounds[nodes.start as usize]..layer.child_bounds[nodes.end as usize]
+        };
+        self.layers[depth..below].iter().fold(node..node + 1, descend).len() >= wanted
+    }
+
+    /// Visits the node and the items of each set of `len` items, in order.
+    pub(crate) fn for_each_set(&self, len: usize, mut visit: impl FnMut(usize, &[u32]) -> Result<()>) -> Result<()> {
+        let mut nodes = vec![0; len + 1];
+        let mut items = vec![0; len];
+        for node in 0..self.layers[len].items.len() {
+            nodes[len] = node;
+            for depth in (1..=len).rev() {
+                items[depth - 1] = self.layers[depth].items[nodes[depth]];
+                let bounds = &self.layers[depth - 1].child_bounds;
+                let before = nodes[depth - 1];
+                while bounds[nodes[depth - 1] + 1] as usize <= nodes[depth] {
+                    nodes[depth - 1] += 1;
+                }
+                if node > 0 && nodes[depth - 1] == before {
+                    break;
+                }
+            }
+            visit(node, &items)?;
+        }
+        Ok(())
+    }
+
+    /// The child of `node`, which is at `depth`, for `item`.
+    #[inline(always)]
+    pub(crate) fn child(&self, simd: impl Kernels, depth: usize, node: u32, item: u32) -> Option<u32> {
+        self.layers.get(depth + 1)?.seek(simd, self.layers[depth].children(node), item)
+    }
+}

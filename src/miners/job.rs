@@ -1,0 +1,159 @@
+//! What a miner is given, and how it reports.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::FrequentItemsetMiner;
+use crate::db::Baskets;
+use crate::engine::emit::{Log, Step};
+use crate::engine::{self, Strategy};
+use crate::query::{Goal, Monitor, Query, Target};
+use crate::results::{Output, Position, Sink};
+use crate::{Error, Result, TransactionDb};
+
+/// One run of a miner: the baskets as item ids, the checked query, and a place to report sets.
+///
+/// Only implementors of [`FrequentItemsetMiner`] meet this type; there is an example
+/// [there](FrequentItemsetMiner#writing-a-miner). Item `i` is the one labelled
+/// [`db.labels()[i]`](TransactionDb::labels).
+pub struct MiningJob<'a> {
+    pub(super) baskets: &'a Baskets,
+    pub(super) goal: Goal,
+    pub(super) monitor: &'a Monitor<'a>,
+    pub(super) algorithm: &'static str,
+    output: &'a dyn Output<Step>,
+    log: Log,
+    /// Opened at the first flush.
+    sink: Option<Box<dyn Sink<Step> + 'a>>,
+}
+
+impl MiningJob<'_> {
+    /// Each basket's distinct items, in no particular order, and its multiplicity.
+    pub fn baskets(&self) -> impl ExactSizeIterator<Item = (&[u32], u64)> + Clone {
+        self.baskets.rows().map(|(items, weight)| (items, weight.into()))
+    }
+
+    /// The count of each item, by id.
+    pub fn item_counts(&self) -> impl ExactSizeIterator<Item = u64> + Clone {
+        self.baskets.item_counts().map(u64::from)
+    }
+
+    /// The least count of a frequent set.
+    pub fn min_count(&self) -> u64 {
+        self.goal.min_count
+    }
+
+    /// Which sets to report.
+    pub fn target(&self) -> Target {
+        self.goal.target
+    }
+
+    /// Fails with [`Error::InvalidParameter`] unless the job's target is this one, for a miner that
+    /// supports no other.
+    pub fn require_target(&self, supported: Target) -> Result<()> {
+        if self.target() == supported {
+            return Ok(());
+        }
+        Err(Error::invalid("target", self.target(), format_args!("{supported} for the {} miner", self.algorithm)))
+    }
+
+    /// The wanted lengths. [`report`](Self::report) ignores other sets, so this only serves to prune.
+    pub fn lengths(&self) -> RangeInclusive<usize> {
+        self.goal.lengths.min as usize..=self.goal.lengths.max as usize
+    }
+
+    /// Reports one set, whose items may be in any order. Each set must be reported once.
+    ///
+    /// # Errors
+    ///
+    /// When the work must stop, and when an item is unknown or repeated or the count is not that
+    /// of a frequent set. Pass the error on.
+    pub fn report(&mut self, items: &[u32], count: u64) -> Result<()> {
+        let counts = self.goal.min_count..=self.baskets.total_weight().into();
+        if !counts.contains(&count) {
+            return Err(Error::invalid("a reported count", count, format_args!("in {counts:?}")));
+        }
+        let item_count = self.baskets.item_counts().len();
+        let sorted = &mut self.log.draft(items.len())[..items.len()];
+        sorted.copy_from_slice(items);
+        sorted.sort_unstable();
+        if !sorted.is_sorted_by(|left, right| left < right)
+            || sorted.last().is_some_and(|&id| id as usize >= item_count)
+        {
+            return Err(Error::invalid(
+                "a reported set",
+                format_args!("{items:?}"),
+                format_args!("distinct ids below {item_count}"),
+            ));
+        }
+        self.report_unchecked(items, count as u32)
+    }
+
+    /// Fails if the work was cancelled or is past its deadline. [`report`](Self::report) looks too,
+    /// so this is needed only in long stretches without results.
+    pub fn check(&self) -> Result<()> {
+        self.monitor.check()
+    }
+
+    pub(super) fn report_unchecked(&mut self, items: &[u32], count: u32) -> Result<()> {
+        self.log.push_set(items, count);
+        if self.log.is_full(0) { self.flush() } else { Ok(()) }
+    }
+
+    /// Runs the shared depth-first search.
+    pub(super) fn search(&self, strategy: Strategy) -> Result<()> {
+        engine::search(self.baskets, self.goal, strategy, self.monitor, self.output)
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.monitor.check()?;
+        let sink = self.sink.get_or_insert_with(|| self.output.open(&Position::default()));
+        // Halting keeps a miner that ignores the error from ending with a partial result.
+        self.log.flush(&mut **sink, std::iter::empty()).inspect_err(|_| self.monitor.halt())
+    }
+}
+
+impl fmt::Debug for MiningJob<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("MiningJob")
+            .field("min_count", &self.min_count())
+            .field("target", &self.target())
+            .field("lengths", &self.lengths())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A checked query on a database, ready to run into any output.
+pub(crate) struct Plan<'a> {
+    miner: &'a dyn FrequentItemsetMiner,
+    baskets: &'a Baskets,
+    pub(crate) goal: Goal,
+    pub(crate) monitor: Monitor<'a>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new<T>(
+        miner: &'a dyn FrequentItemsetMiner,
+        db: &'a TransactionDb<T>,
+        query: &'a Query,
+    ) -> Result<Self> {
+        let baskets = db.whole_baskets()?;
+        let goal = query.resolve(baskets.total_weight(), miner.default_target())?;
+        Ok(Self { miner, baskets, goal, monitor: Monitor::start(&query.control)? })
+    }
+
+    /// Runs the miner, and gives the name of the one that did the work.
+    pub(crate) fn run(&self, output: &dyn Output<Step>) -> Result<&'static str> {
+        let Self { miner, baskets, goal, ref monitor } = *self;
+        monitor.check()?;
+        let mut job =
+            MiningJob { baskets, goal, monitor, algorithm: miner.name(), output, log: Log::default(), sink: None };
+        miner.search(&mut job)?;
+        if !job.log.steps.is_empty() {
+            job.flush()?;
+        }
+        job.sink.map_or(Ok(()), |mut sink| sink.finish())?;
+        monitor.finish();
+        Ok(job.algorithm)
+    }
+}

@@ -1,0 +1,204 @@
+//! The miners and their trait.
+
+mod apriori;
+mod auto;
+mod eclat;
+mod fp_growth;
+mod fp_max;
+mod job;
+#[cfg(test)]
+mod tests;
+
+use std::ops::ControlFlow;
+
+pub use apriori::Apriori;
+pub use auto::Auto;
+pub use eclat::Eclat;
+pub use fp_growth::FpGrowth;
+pub use fp_max::FpMax;
+pub use job::MiningJob;
+pub(crate) use job::Plan;
+
+use crate::engine::emit::{CountOutput, SetOutput};
+use crate::itemsets::{ItemsetBatch, Itemsets, Provenance, SetRecord};
+use crate::query::{Query, Target};
+use crate::results::{Collector, StreamSummary, Streamer};
+use crate::{Result, TransactionDb};
+
+/// An algorithm that finds frequent itemsets. All miners give the same sets; they differ in speed.
+///
+/// There are three ways to take the results: [`mine`](Self::mine) collects them,
+/// [`stream`](Self::stream) hands them over in batches, and [`count`](Self::count) only counts.
+///
+/// ```
+/// use arules::{Apriori, Eclat, FpGrowth, FrequentItemsetMiner, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea", "egg"]]);
+/// let miners: [Box<dyn FrequentItemsetMiner>; 3] =
+///     [Box::new(Apriori::new()), Box::new(Eclat::new()), Box::new(FpGrowth::new())];
+/// for miner in &miners {
+///     let itemsets = miner.mine(&db, Support::Count(2))?;
+///     assert_eq!(itemsets.count(["tea", "jam"]), Some(2));
+///     assert_eq!(itemsets.algorithm(), miner.name());
+/// }
+/// # Ok::<(), arules::Error>(())
+/// ```
+///
+/// The three methods are generic over the label type, so they are called on a pointer to a trait
+/// object, not on the object itself: for `miner: &dyn FrequentItemsetMiner`, write
+/// `(&miner).mine(..)`.
+///
+/// # Writing a miner
+///
+/// Implement [`name`](Self::name) and [`search`](Self::search). Labels, length bounds, limits,
+/// streaming and rules then work as they do for the built-in miners.
+///
+/// ```
+/// use arules::{Error, FrequentItemsetMiner, MiningJob, Support, Target, TransactionDb};
+///
+/// /// Tries every set; only for a handful of items.
+/// struct Exhaustive;
+///
+/// impl FrequentItemsetMiner for Exhaustive {
+///     fn name(&self) -> &'static str {
+///         "exhaustive"
+///     }
+///
+///     fn search(&self, job: &mut MiningJob<'_>) -> Result<(), Error> {
+///         job.require_target(Target::All)?;
+///         let items = job.item_counts().len() as u32;
+///         for bits in 1..1_u64 << items {
+///             job.check()?;
+///             let set: Vec<u32> = (0..items).filter(|item| bits >> item & 1 == 1).collect();
+///             let holding = job.baskets().filter(|(basket, _)| set.iter().all(|item| basket.contains(item)));
+///             let count = holding.map(|(_, multiplicity)| multiplicity).sum();
+///             if count >= job.min_count() && job.lengths().contains(&set.len()) {
+///                 job.report(&set, count)?;
+///             }
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea", "egg"]]);
+/// assert_eq!(Exhaustive.count(&db, Support::Count(2))?, 3);
+/// # Ok::<(), Error>(())
+/// ```
+pub trait FrequentItemsetMiner: Send + Sync {
+    /// A short name, such as `"fp-growth"`.
+    fn name(&self) -> &'static str;
+
+    /// What this miner finds when the query names no target.
+    fn default_target(&self) -> Target {
+        Target::All
+    }
+
+    /// Reports every set of the job's target. The other methods call this one.
+    fn search(&self, job: &mut MiningJob<'_>) -> Result<()>;
+
+    /// Collects the itemsets.
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query, and when a limit of its [`Control`](crate::Control) is hit, including
+    /// the default memory budget.
+    fn mine<T>(&self, db: &TransactionDb<T>, query: impl Into<Query>) -> Result<Itemsets<T>>
+    where
+        Self: Sized,
+    {
+        let query = query.into();
+        let plan = Plan::new(self, db, &query)?;
+        let (goal, monitor) = (plan.goal, &plan.monitor);
+        let collector = Collector::new(monitor);
+        let algorithm = plan.run(&SetOutput { monitor, lengths: goal.lengths, batches: &collector })?;
+        let complete = goal.target == Target::All && goal.lengths.min == 1;
+        let provenance = Provenance { algorithm, min_count: goal.min_count, target: goal.target, complete };
+        Ok(Itemsets::new(db.origin().clone(), collector.into_store(), provenance))
+    }
+
+    /// Hands the itemsets to `callback` in batches as they are found, in no particular order and
+    /// without keeping them, until it returns [`ControlFlow::Break`].
+    ///
+    /// The callback runs on the working threads, one call at a time. If it panics, the panic
+    /// continues from here once those threads have stopped.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use arules::{Auto, FrequentItemsetMiner, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([0..10]);
+    /// let mut pairs = 0;
+    /// let summary = Auto::new().stream(&db, Support::Count(1), |batch| {
+    ///     pairs += batch.filter(|set| set.len() == 2).count();
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!((summary.delivered(), pairs), (1023, 45));
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query. Cancellation, a deadline and a result limit are not errors here: the
+    /// summary tells of them.
+    fn stream<T: Send + Sync>(
+        &self,
+        db: &TransactionDb<T>,
+        query: impl Into<Query>,
+        mut callback: impl FnMut(ItemsetBatch<'_, T>) -> ControlFlow<()> + Send,
+    ) -> Result<StreamSummary>
+    where
+        Self: Sized,
+    {
+        let query = query.into();
+        let plan = Plan::new(self, db, &query)?;
+        let mut deliver = |ids: &[u32], records: &[SetRecord]| callback(ItemsetBatch::new(ids, records, db.origin()));
+        let streamer = Streamer::new(&plan.monitor, &mut deliver);
+        let searched = plan.run(&SetOutput { monitor: &plan.monitor, lengths: plan.goal.lengths, batches: &streamer });
+        streamer.close(searched.map(drop))
+    }
+
+    /// Counts the itemsets, which can be far quicker than listing them.
+    ///
+    /// ```
+    /// use arules::{Auto, FrequentItemsetMiner, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([0..60]);
+    /// assert_eq!(Auto::new().count(&db, Support::Count(1))?, (1 << 60) - 1);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query, when a limit of its [`Control`](crate::Control) is hit, and when the
+    /// number does not fit a `u64`.
+    fn count<T>(&self, db: &TransactionDb<T>, query: impl Into<Query>) -> Result<u64>
+    where
+        Self: Sized,
+    {
+        let query = query.into();
+        let plan = Plan::new(self, db, &query)?;
+        plan.run(&CountOutput { monitor: &plan.monitor, lengths: plan.goal.lengths })?;
+        Ok(plan.monitor.results())
+    }
+}
+
+/// Implements the trait for a pointer to a miner, which gives trait objects the generic methods.
+macro_rules! forward_miner {
+    ($($pointer:ty),*) => {$(
+        impl<M: FrequentItemsetMiner + ?Sized> FrequentItemsetMiner for $pointer {
+            fn name(&self) -> &'static str {
+                (**self).name()
+            }
+
+            fn default_target(&self) -> Target {
+                (**self).default_target()
+            }
+
+            fn search(&self, job: &mut MiningJob<'_>) -> Result<()> {
+                (**self).search(job)
+            }
+        }
+    )*};
+}
+
+forward_miner!(&M, Box<M>, std::sync::Arc<M>);

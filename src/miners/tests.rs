@@ -1,0 +1,157 @@
+//! Every miner against brute force. These are unit tests because they switch the engine's paths.
+
+use std::ops::ControlFlow;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::oracle::{Counts, any_case, ascending, config, controls, counts, tiny_case};
+use crate::{Control, Support};
+
+const TARGETS: [Target; 3] = [Target::All, Target::Closed, Target::Maximal];
+
+fn miners(target: Target) -> Vec<&'static dyn FrequentItemsetMiner> {
+    let all: [&dyn FrequentItemsetMiner; 5] = [&Auto {}, &Eclat {}, &FpGrowth {}, &Apriori {}, &FpMax {}];
+    all.into_iter().filter(|miner| [Target::All, target].contains(&miner.default_target())).collect()
+}
+
+fn matches_brute_force(case: &crate::oracle::Case, target: Target) {
+    let (db, expected) = (case.db(), case.frequent(target));
+    for miner in &miners(target) {
+        // Equal to a checked result, order included, unless the layouts differ.
+        let mut checked = [None, None];
+        for control in controls() {
+            let tuning = control.tuning;
+            let found =
+                miner.mine(&db, Query::new(Support::Count(case.min_count)).target(target).control(control)).unwrap();
+            let reference: &mut Itemsets<u16> = checked[usize::from(tuning.columns)].get_or_insert_with(|| {
+                assert_eq!(counts(&found), expected, "{} {tuning:?}", miner.name());
+                found.clone()
+            });
+            assert!(found.iter().eq(reference.iter()), "{} {tuning:?}", miner.name());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(64))]
+
+    #[test]
+    fn all_sets_match_brute_force(case in any_case()) {
+        matches_brute_force(&case, Target::All);
+    }
+
+    #[test]
+    fn closed_sets_match_brute_force(case in any_case()) {
+        matches_brute_force(&case, Target::Closed);
+    }
+
+    #[test]
+    fn maximal_sets_match_brute_force(case in any_case()) {
+        matches_brute_force(&case, Target::Maximal);
+    }
+
+    #[test]
+    fn length_bounds_filter_in_every_way_of_taking_results(case in any_case(), min_len in 0_usize..5, extra in 0_usize..4) {
+        let (db, max_len) = (case.db(), min_len.max(1) + extra);
+        for target in TARGETS {
+            let mut expected = case.frequent(target);
+            expected.retain(|set, _| (min_len..=max_len).contains(&set.len()));
+            let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(max_len);
+            for (miner, control) in miners(target).iter().zip(controls()) {
+                let query = query.clone().control(control);
+                prop_assert_eq!(&counts(&miner.mine(&db, &query).unwrap()), &expected);
+                prop_assert_eq!(miner.count(&db, &query).unwrap(), expected.len() as u64);
+
+                let mut streamed = Counts::new();
+                let summary = miner.stream(&db, &query, |batch| {
+                    streamed.extend(batch.map(|set| (ascending(set.items()), set.count())));
+                    ControlFlow::Continue(())
+                });
+                prop_assert_eq!(summary.unwrap().delivered(), expected.len() as u64);
+                prop_assert_eq!(&streamed, &expected);
+            }
+        }
+    }
+
+    #[test]
+    fn results_nest_and_are_closed_downwards(case in any_case()) {
+        let db = case.db();
+        let query = Query::new(Support::Count(case.min_count));
+        let [all, closed, maximal] = TARGETS.map(|target| db.mine(query.clone().target(target)).unwrap());
+        for (inner, outer) in [(&maximal, &closed), (&closed, &all)] {
+            prop_assert!(inner.iter().all(|set| outer.count(set.items()) == Some(set.count())));
+        }
+        for set in all.iter().filter(|set| set.len() > 1) {
+            for left_out in set.items() {
+                prop_assert!(all.count(set.items().filter(|item| item != &left_out)) >= Some(set.count()));
+            }
+        }
+    }
+
+    #[test]
+    fn lookups_agree_with_brute_force(case in any_case()) {
+        let (db, expected) = (case.db(), case.frequent(Target::Closed));
+        let closed = db.mine(Query::new(Support::Count(case.min_count)).target(Target::Closed)).unwrap();
+        for (set, count) in case.occurring() {
+            prop_assert_eq!(db.count(set.iter().rev()), count);
+            prop_assert_eq!(closed.count(set.iter().rev()), expected.get(&set).copied());
+        }
+    }
+
+    #[test]
+    fn sorted_results_print_the_same_for_every_miner(case in any_case()) {
+        let db = case.db();
+        let printed = miners(Target::All).into_iter().map(|miner| {
+            let mut itemsets = (&miner).mine(&db, Support::Count(case.min_count)).unwrap();
+            itemsets.sort_by_count();
+            assert!(itemsets.iter().is_sorted_by_key(|set| (std::cmp::Reverse(set.count()), set.len(), set.ids)));
+            format!("{itemsets:.500}")
+        });
+        let printed: Vec<String> = printed.collect();
+        prop_assert!(printed.iter().all(|table| *table == printed[0]));
+    }
+
+    #[test]
+    fn a_multiplicity_equals_adding_the_basket_again(case in tiny_case()) {
+        let case = crate::oracle::Case { baskets: case.baskets.into_iter().map(|(items, times)| (items, times % 70)).collect(), min_count: case.min_count % 70 + 1 };
+        let repeated = case.baskets.iter().flat_map(|(items, times)| std::iter::repeat_n(items.clone(), *times as usize));
+        let query = Query::new(Support::Count(case.min_count)).control(Control::new().threads(1));
+        let [weighted, repeated] = [case.db(), repeated.collect()].map(|db| db.mine(&query).unwrap());
+        prop_assert!(weighted.iter().eq(&repeated));
+    }
+}
+
+/// The lines of the FIMI writer, whose formatter expands families by itself.
+#[cfg(feature = "io")]
+mod written {
+    use super::*;
+
+    proptest! {
+        #![proptest_config(config(64))]
+
+        #[test]
+        fn lines_match_brute_force(case in any_case(), width in 1_usize..40, min_len in 0_usize..3, max_len in 3_usize..14) {
+            let mut builder = TransactionDb::builder();
+            for (items, multiplicity) in &case.baskets {
+                let labels = items.iter().map(|&item| format!("{item:0width$}", width = width >> (item % 3)));
+                builder.add_weighted(labels, *multiplicity).unwrap();
+            }
+            let db = builder.build();
+            for (target, control) in TARGETS.into_iter().cycle().zip(controls()).step_by(2) {
+                let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(max_len).control(control);
+                let mut text = Vec::new();
+                crate::io::Writer::fimi().stream_itemsets(&mut text, &Auto::new(), &db, query).unwrap();
+                let parse = |line: &str| {
+                    let (items, count) = line.strip_suffix(')').unwrap().split_once(" (").unwrap();
+                    let items: Vec<u16> = items.split(' ').map(|item| item.parse().unwrap()).collect();
+                    (ascending(&items), count.parse().unwrap())
+                };
+                let mut lines: Vec<(Vec<u16>, u64)> = str::from_utf8(&text).unwrap().lines().map(parse).collect();
+                lines.sort();
+                let expected = case.frequent(target).into_iter().filter(|(set, _)| (min_len..=max_len).contains(&set.len()));
+                prop_assert_eq!(lines, expected.collect::<Vec<_>>());
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! The caller's handles on long work.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use crate::simd::SimdLevel;
+
+/// Limits on one call that finds itemsets or rules.
+///
+/// By default there is a memory budget of 2 GiB and no other limit. Nothing is cut short silently:
+/// a call that collects or counts returns a distinct [`Error`](crate::Error) for each limit, and a
+/// stream keeps what it delivered and [says why it stopped](crate::StreamSummary).
+///
+/// ```
+/// use std::time::{Duration, Instant};
+/// use arules::{Control, Error, Query, Support, TransactionDb};
+///
+/// let control = Control::new()
+///     .threads(2)
+///     .memory_budget(100 << 20)
+///     .max_results(1_000)
+///     .deadline(Instant::now() + Duration::from_secs(60))
+///     .on_progress(|progress| eprintln!("{:.0}%: {}", 100.0 * progress.fraction(), progress.results()));
+///
+/// let db = TransactionDb::from_iter([0..20]); // one basket, with a million subsets
+/// let result = db.mine(Query::new(Support::Count(1)).control(control));
+/// assert!(matches!(result, Err(Error::ResultLimit { limit: 1_000, .. })));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Control {
+    pub(super) threads: Option<usize>,
+    pub(super) memory_budget: u64,
+    pub(super) max_results: u64,
+    pub(super) deadline: Option<Instant>,
+    pub(super) cancel: Option<CancelToken>,
+    pub(super) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) tuning: Tuning,
+}
+
+impl Control {
+    /// The default limits.
+    pub fn new() -> Self {
+        Self {
+            threads: None,
+            memory_budget: 2 << 30,
+            max_results: u64::MAX,
+            deadline: None,
+            cancel: None,
+            on_progress: None,
+            tuning: Tuning { simd: SimdLevel::new(), columns: true, eager: false },
+        }
+    }
+
+    /// Works on at most this many threads at once, 1 or more.
+    ///
+    /// Work starts on the calling thread. If it lasts, it is shared with the current rayon pool,
+    /// whose size is the default. With 1, or without the `rayon` feature, no other thread is used.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = Some(threads);
+        self
+    }
+
+    /// The most bytes that a collected result may take. It also bounds the tables from which rules
+    /// are drawn and the levels of [`Apriori`](crate::Apriori), but not the working memory that is
+    /// proportional to the database.
+    pub fn memory_budget(mut self, bytes: u64) -> Self {
+        self.memory_budget = bytes;
+        self
+    }
+
+    /// Stops when there turn out to be more results than this. A stream delivers exactly this many
+    /// first; which ones is unspecified.
+    pub fn max_results(mut self, results: u64) -> Self {
+        self.max_results = results;
+        self
+    }
+
+    /// Stops once this moment has passed.
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.deadline = Some(deadline);
+        self
+    }
+
+    /// Stops once the token is cancelled.
+    pub fn cancel_token(mut self, token: &CancelToken) -> Self {
+        self.cancel = Some(token.clone());
+        self
+    }
+
+    /// Reports progress as the work goes, up to thousands of times a second, and once when it is
+    /// done. Calls come from the working threads, one at a time, and should be quick.
+    pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        self.on_progress = Some(Arc::new(callback));
+        self
+    }
+
+    /// The same limits for a step on the way, whose results are not the caller's.
+    pub(crate) fn for_intermediate_step(&self) -> Self {
+        Self { max_results: u64::MAX, on_progress: None, ..self.clone() }
+    }
+}
+
+impl Default for Control {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Control")
+            .field("threads", &self.threads)
+            .field("memory_budget", &self.memory_budget)
+            .field("max_results", &self.max_results)
+            .field("deadline", &self.deadline)
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
+    }
+}
+
+/// Switches with which the tests reach every path of the engine on small inputs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    pub(crate) simd: SimdLevel,
+    /// Whether conditional databases may become bit masks and columns.
+    pub(crate) columns: bool,
+    /// Whether to merge, squeeze, pause and share work as often as possible, not only when it pays.
+    pub(crate) eager: bool,
+}
+
+/// Cancels work from another thread. Clones share one flag, which stays set.
+///
+/// ```
+/// use arules::{CancelToken, Control, Error, Query, Support, TransactionDb};
+///
+/// let token = CancelToken::new();
+/// let query = Query::new(Support::Count(1)).control(Control::new().cancel_token(&token));
+/// let remote = token.clone();
+/// std::thread::spawn(move || remote.cancel()).join().unwrap();
+///
+/// assert!(token.is_cancelled());
+/// let db = TransactionDb::from_iter([["tea", "jam"]]);
+/// assert!(matches!(db.mine(query), Err(Error::Cancelled)));
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// A token that is not cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks all work that was given this token to stop.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether [`cancel`](Self::cancel) was called on this token or a clone.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// How far a call has got; see [`Control::on_progress`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub(super) fraction: f64,
+    pub(super) results: u64,
+}
+
+impl Progress {
+    /// The share of the search that has been covered, rising from 0 to 1. Parts of a search differ
+    /// widely in cost, so this is only a rough guide to the time left.
+    pub fn fraction(&self) -> f64 {
+        self.fraction
+    }
+
+    /// The number of results so far.
+    pub fn results(&self) -> u64 {
+        self.results
+    }
+}

@@ -1,0 +1,149 @@
+//! What is asked of a miner, and the limits on the work.
+
+mod control;
+mod monitor;
+mod support;
+
+use std::fmt;
+
+pub(crate) use control::Tuning;
+pub use control::{CancelToken, Control, Progress};
+pub(crate) use monitor::Monitor;
+pub use support::Support;
+
+use crate::{Error, Result};
+
+/// Which of the frequent itemsets to find.
+///
+/// ```
+/// use arules::{Query, Support, Target, TransactionDb};
+///
+/// let db = TransactionDb::from_iter(["abc", "abc", "a"].map(str::chars));
+/// let query = Query::new(Support::Count(2));
+/// assert_eq!(db.mine(query.clone().target(Target::All))?.len(), 7);
+/// assert_eq!(db.mine(query.clone().target(Target::Closed))?.len(), 2); // {a} and {a, b, c}
+/// assert_eq!(db.mine(query.target(Target::Maximal))?.len(), 1);
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// Every non-empty frequent set.
+    All,
+    /// Those with no proper superset of the same count. They determine the counts of all the rest.
+    Closed,
+    /// Those with no frequent proper superset. They determine which sets are frequent.
+    Maximal,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::All => "all",
+            Self::Closed => "closed",
+            Self::Maximal => "maximal",
+        })
+    }
+}
+
+/// A request for itemsets. Wherever a query is taken, a bare [`Support`] will do.
+///
+/// Setters never fail; the call that runs the query checks it.
+///
+/// ```
+/// use arules::{Control, Query, Support, Target, TransactionDb};
+///
+/// let db = TransactionDb::from_iter(["abc", "abc", "a", "de", "de"].map(str::chars));
+/// let query = Query::new(Support::Fraction(0.4))
+///     .target(Target::Closed)
+///     .min_len(2)
+///     .max_len(2)
+///     .control(Control::new().threads(1));
+/// let itemsets = db.mine(query)?;
+/// assert_eq!(itemsets.len(), 1);
+/// assert_eq!(itemsets.count(&['d', 'e']), Some(2));
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Query {
+    support: Support,
+    target: Option<Target>,
+    min_len: usize,
+    max_len: usize,
+    pub(crate) control: Control,
+}
+
+impl Query {
+    /// Asks for the itemsets with at least this support, of any length.
+    pub fn new(support: Support) -> Self {
+        Self { support, target: None, min_len: 1, max_len: usize::MAX, control: Control::new() }
+    }
+
+    /// Which sets to find. The default is all of them, or the maximal ones for
+    /// [`FpMax`](crate::FpMax).
+    pub fn target(mut self, target: Target) -> Self {
+        self.target = Some(target);
+        self
+    }
+
+    /// Leaves out sets of fewer items.
+    pub fn min_len(mut self, items: usize) -> Self {
+        self.min_len = items;
+        self
+    }
+
+    /// Leaves out sets of more items, at least 1. The bound filters the true closed or maximal
+    /// sets: a set does not become maximal because its supersets are too long.
+    pub fn max_len(mut self, items: usize) -> Self {
+        self.max_len = items;
+        self
+    }
+
+    /// Sets the threads, budget, limit, deadline, cancellation and progress reports.
+    pub fn control(mut self, control: Control) -> Self {
+        self.control = control;
+        self
+    }
+
+    /// Checks the query and settles it for a database of `basket_count` baskets.
+    pub(crate) fn resolve(&self, basket_count: u32, default_target: Target) -> Result<Goal> {
+        let min_count = self.support.min_count(basket_count)?;
+        if self.max_len == 0 {
+            return Err(Error::invalid("max_len", 0, "at least 1"));
+        }
+        if self.min_len > self.max_len {
+            return Err(Error::invalid("min_len", self.min_len, format_args!("at most max_len, {}", self.max_len)));
+        }
+        let narrow = |len: usize| u32::try_from(len).unwrap_or(u32::MAX);
+        let lengths = Lengths { min: narrow(self.min_len.max(1)), max: narrow(self.max_len) };
+        Ok(Goal { min_count, target: self.target.unwrap_or(default_target), lengths })
+    }
+}
+
+impl From<Support> for Query {
+    fn from(support: Support) -> Self {
+        Self::new(support)
+    }
+}
+
+impl From<&Query> for Query {
+    fn from(query: &Query) -> Self {
+        query.clone()
+    }
+}
+
+/// A checked query.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Goal {
+    pub(crate) min_count: u64,
+    pub(crate) target: Target,
+    pub(crate) lengths: Lengths,
+}
+
+/// Inclusive bounds on a set's length; `1 <= min <= max`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lengths {
+    pub(crate) min: u32,
+    pub(crate) max: u32,
+}

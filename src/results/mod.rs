@@ -1,0 +1,53 @@
+//! How results travel from the working threads to the caller, for itemsets and rules alike.
+//!
+//! They move in batches: a flat buffer of item ids, and records that point into it.
+
+mod collect;
+mod store;
+mod stream;
+mod table;
+
+pub(crate) use collect::Collector;
+pub(crate) use store::{Slot, Slots, Store};
+pub(crate) use stream::{Gate, Streamer};
+pub use stream::{StopReason, StreamSummary};
+pub(crate) use table::{format_share, write_table};
+
+use crate::Result;
+
+/// Takes the batches of one task, in order.
+pub(crate) trait Sink<R>: Send {
+    fn accept(&mut self, ids: &[u32], records: &[R]) -> Result<()>;
+
+    /// Passes on whatever is still held back.
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Where the results of one call go.
+pub(crate) trait Output<R>: Sync {
+    fn open(&self, position: &Position) -> Box<dyn Sink<R> + '_>;
+
+    /// Whether results are kept, and so count against the memory budget.
+    fn keeps_results(&self) -> bool {
+        false
+    }
+}
+
+/// A task's place in the order in which one thread would have found the results.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Position {
+    path: Vec<u64>,
+    forks: u64,
+}
+
+impl Position {
+    /// The position for the last part of this task's remaining work: after this task, and before
+    /// the parts that it gave away earlier.
+    pub(crate) fn fork(&mut self) -> Self {
+        self.forks += 1;
+        let path = self.path.iter().copied().chain([u64::MAX - self.forks]).collect();
+        Self { path, forks: 0 }
+    }
+}

@@ -1,0 +1,126 @@
+//! Collected results.
+
+/// One kept batch. It is never empty.
+#[derive(Clone, Debug)]
+pub(crate) struct Chunk<R> {
+    pub(crate) ids: Vec<u32>,
+    pub(crate) records: Vec<R>,
+}
+
+/// Where a record is stored. Slots compare in the order in which the records were found.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Slot {
+    chunk: u32,
+    record: u32,
+}
+
+/// A list of records in chunks. Sorting and filtering change only a list of slots.
+#[derive(Clone, Debug)]
+pub(crate) struct Store<R> {
+    chunks: Vec<Chunk<R>>,
+    /// The number of records before each chunk, and then in all.
+    starts: Vec<usize>,
+    /// The list, once it differs from the stored order.
+    order: Option<Vec<Slot>>,
+}
+
+impl<R> Store<R> {
+    pub(super) fn new(chunks: Vec<Chunk<R>>) -> Self {
+        let mut starts = vec![0];
+        starts.extend(chunks.iter().scan(0, |total, chunk| {
+            *total += chunk.records.len();
+            Some(*total)
+        }));
+        Self { chunks, starts, order: None }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.order.as_ref().map_or(self.starts[self.chunks.len()], Vec::len)
+    }
+
+    /// The slot of the list's `index`th record.
+    pub(crate) fn slot(&self, index: usize) -> Option<Slot> {
+        match &self.order {
+            Some(order) => order.get(index).copied(),
+            None => (index < self.len()).then(|| {
+                let chunk = self.starts.partition_point(|&start| start <= index) - 1;
+                Slot { chunk: chunk as u32, record: (index - self.starts[chunk]) as u32 }
+            }),
+        }
+    }
+
+    /// The batch that holds a slot, and the record's index in it.
+    #[inline]
+    pub(crate) fn locate(&self, slot: Slot) -> (&[u32], &[R], usize) {
+        let chunk = &self.chunks[slot.chunk as usize];
+        (&chunk.ids, &chunk.records, slot.record as usize)
+    }
+
+    pub(crate) fn slots(&self) -> Slots<'_, R> {
+        Slots { store: self, index: 0, end: self.len(), stored: Slot::default() }
+    }
+
+    /// The records in the order in which they were found, each chunk freed once it is passed.
+    pub(crate) fn into_records(self) -> impl Iterator<Item = R> {
+        self.chunks.into_iter().flat_map(|chunk| chunk.records)
+    }
+
+    pub(crate) fn set_order(&mut self, order: Vec<Slot>) {
+        self.order = Some(order);
+    }
+}
+
+/// The slots of a store's list, in order.
+pub(crate) struct Slots<'a, R> {
+    store: &'a Store<R>,
+    index: usize,
+    end: usize,
+    /// The slot at `index` in the stored order.
+    stored: Slot,
+}
+
+impl<R> Iterator for Slots<'_, R> {
+    type Item = Slot;
+
+    #[inline]
+    fn next(&mut self) -> Option<Slot> {
+        if self.index >= self.end {
+            return None;
+        }
+        self.index += 1;
+        if let Some(order) = &self.store.order {
+            return Some(order[self.index - 1]);
+        }
+        let slot = self.stored;
+        self.stored.record += 1;
+        if self.index == self.store.starts[slot.chunk as usize + 1] {
+            self.stored = Slot { chunk: slot.chunk + 1, record: 0 };
+        }
+        Some(slot)
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Slot> {
+        self.index = self.index.saturating_add(skipped).min(self.end);
+        self.stored = self.store.slot(self.index)?;
+        self.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.end - self.index, Some(self.end - self.index))
+    }
+}
+
+impl<R> DoubleEndedIterator for Slots<'_, R> {
+    fn next_back(&mut self) -> Option<Slot> {
+        self.end = self.end.checked_sub(1).filter(|&last| last >= self.index)?;
+        self.store.slot(self.end)
+    }
+}
+
+impl<R> ExactSizeIterator for Slots<'_, R> {}
+
+impl<R> Clone for Slots<'_, R> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}

@@ -1,0 +1,127 @@
+//! Handing batches to the caller as they are found.
+
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use super::{Output, Position, Sink};
+use crate::query::Monitor;
+use crate::{Error, Result};
+
+/// Why a stream ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// Every result was delivered.
+    Finished,
+    /// The callback returned [`ControlFlow::Break`].
+    Callback,
+    /// There are more results than [`Control::max_results`](crate::Control::max_results).
+    ResultLimit,
+    /// A [`CancelToken`](crate::CancelToken) was cancelled.
+    Cancelled,
+    /// The [deadline](crate::Control::deadline) passed.
+    Deadline,
+}
+
+/// How a stream ended. What it delivered is correct even if it stopped early.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use arules::{Control, Eclat, FrequentItemsetMiner, Query, StopReason, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([0..40]);
+/// let query = Query::new(Support::Count(1)).control(Control::new().max_results(5));
+/// let summary = Eclat::new().stream(&db, query, |_batch| ControlFlow::Continue(()))?;
+/// assert_eq!(summary.delivered(), 5);
+/// assert_eq!(summary.stop_reason(), StopReason::ResultLimit);
+/// assert!(!summary.is_complete());
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamSummary {
+    delivered: u64,
+    stop_reason: StopReason,
+}
+
+impl StreamSummary {
+    /// The number of results delivered.
+    pub fn delivered(&self) -> u64 {
+        self.delivered
+    }
+
+    /// Why the stream ended.
+    pub fn stop_reason(&self) -> StopReason {
+        self.stop_reason
+    }
+
+    /// Whether every result was delivered.
+    pub fn is_complete(&self) -> bool {
+        self.stop_reason == StopReason::Finished
+    }
+}
+
+/// Lets one thread at a time reach a stream's receiver, and none once the stream has stopped.
+pub(crate) struct Gate<'a, Receiver> {
+    monitor: &'a Monitor<'a>,
+    /// The receiver, and what closed the gate.
+    state: Mutex<(Receiver, Option<Result<StopReason>>)>,
+}
+
+impl<'a, Receiver> Gate<'a, Receiver> {
+    pub(crate) fn new(monitor: &'a Monitor<'a>, receiver: Receiver) -> Self {
+        Self { monitor, state: Mutex::new((receiver, None)) }
+    }
+
+    /// Offers `results` results. `send` is told how many of them the result limit lets through.
+    pub(crate) fn deliver(
+        &self,
+        results: usize,
+        send: impl FnOnce(&mut Receiver, usize) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        // A poisoned lock means that the receiver panicked, and that panic is on its way up.
+        let _delivering = self.monitor.delivering.lock().map_err(|_| Error::Cancelled)?;
+        let (receiver, closed) = &mut *self.state.lock().map_err(|_| Error::Cancelled)?;
+        self.monitor.check()?;
+        let allowed = self.monitor.results_left().min(results as u64) as usize;
+        self.monitor.add_results(allowed as u128)?;
+        let flow = if allowed == 0 { Ok(ControlFlow::Continue(())) } else { send(receiver, allowed) };
+        *closed = Some(match flow {
+            Ok(ControlFlow::Continue(())) if allowed == results => return Ok(()),
+            Ok(ControlFlow::Continue(())) => Ok(StopReason::ResultLimit),
+            Ok(ControlFlow::Break(())) => Ok(StopReason::Callback),
+            Err(error) => Err(error),
+        });
+        self.monitor.halt();
+        Err(Error::Cancelled)
+    }
+
+    /// Explains how the search that fed this gate ended.
+    pub(crate) fn close(self, search: Result<()>) -> Result<StreamSummary> {
+        let (_, closed) = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let stop_reason = match (closed, search) {
+            (Some(cause), _) => cause?,
+            (None, Ok(())) => StopReason::Finished,
+            (None, Err(Error::Cancelled)) => StopReason::Cancelled,
+            (None, Err(Error::DeadlineExceeded)) => StopReason::Deadline,
+            (None, Err(error)) => return Err(error),
+        };
+        Ok(StreamSummary { delivered: self.monitor.results(), stop_reason })
+    }
+}
+
+type Callback<'a, R> = &'a mut (dyn FnMut(&[u32], &[R]) -> ControlFlow<()> + Send);
+
+/// The output that passes each batch to a callback.
+pub(crate) type Streamer<'a, R> = Gate<'a, Callback<'a, R>>;
+
+impl<R> Output<R> for Streamer<'_, R> {
+    fn open(&self, _position: &Position) -> Box<dyn Sink<R> + '_> {
+        Box::new(self)
+    }
+}
+
+impl<R> Sink<R> for &Streamer<'_, R> {
+    fn accept(&mut self, ids: &[u32], records: &[R]) -> Result<()> {
+        self.deliver(records.len(), |callback, allowed| Ok(callback(ids, &records[..allowed])))
+    }
+}

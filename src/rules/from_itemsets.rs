@@ -1,0 +1,121 @@
+//! The calls that turn itemsets into rules.
+
+use std::hash::Hash;
+use std::ops::ControlFlow;
+
+use super::generate::generate;
+use super::{RuleBatch, RuleQuery, RuleRecord, Rules};
+use crate::itemsets::Itemsets;
+use crate::query::Monitor;
+use crate::results::{Collector, Output, StreamSummary, Streamer};
+use crate::{Error, Result, TransactionDb};
+
+impl<T> Itemsets<T> {
+    /// Collects the rules of these itemsets. Their order depends on neither the miner nor the
+    /// number of threads.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"]]);
+    /// let rules = db.mine(Support::Count(2))?.rules(RuleQuery::new().min_confidence(0.7))?;
+    /// assert_eq!(rules.len(), 1); // {jam} => {tea}
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::IncompleteItemsets`] unless the itemsets are [complete](Self::is_complete); use
+    /// [`rules_with_db`](Self::rules_with_db) then. Also for an invalid query, and when a limit of
+    /// its [`Control`](crate::Control) is hit.
+    pub fn rules(&self, query: impl Into<RuleQuery>) -> Result<Rules<T>> {
+        let query = query.into();
+        let monitor = Monitor::start(&query.control)?;
+        let collector = Collector::new(&monitor);
+        self.send_rules(&query, &monitor, &collector)?;
+        Ok(Rules { origin: self.origin.clone(), rules: collector.into_store() })
+    }
+
+    /// Collects the rules of these itemsets and of all their subsets, recounting in `db` whatever
+    /// a closed, maximal or length-filtered result lacks.
+    ///
+    /// ```
+    /// use arules::{FpMax, FrequentItemsetMiner, RuleQuery, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter(["abc", "abc", "a", "d"].map(str::chars));
+    /// let maximal = FpMax::new().mine(&db, Support::Count(2))?;
+    /// assert!(maximal.rules(RuleQuery::new()).is_err());
+    /// assert_eq!(maximal.rules_with_db(&db, RuleQuery::new())?.len(), 12);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`with_subsets`](Self::with_subsets) and [`rules`](Self::rules). Subsets longer than
+    /// the query's two sides together are not needed, so bounding the sides helps with long sets.
+    pub fn rules_with_db(&self, db: &TransactionDb<T>, query: impl Into<RuleQuery>) -> Result<Rules<T>>
+    where
+        T: Hash + Eq,
+    {
+        let query = query.into();
+        query.check()?;
+        if self.is_complete() && std::sync::Arc::ptr_eq(&self.origin.catalog, &db.origin().catalog) {
+            return self.rules(query);
+        }
+        self.with_subsets_up_to(db, query.max_len(), &query.control.for_intermediate_step())?.rules(query)
+    }
+
+    /// Hands the rules to `callback` in batches, as
+    /// [`FrequentItemsetMiner::stream`](crate::FrequentItemsetMiner::stream) does with itemsets.
+    ///
+    /// ```
+    /// use std::ops::ControlFlow;
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let itemsets = TransactionDb::from_iter([0..8]).mine(Support::Count(1))?;
+    /// let mut longest = 0;
+    /// let summary = itemsets.stream_rules(RuleQuery::new(), |batch| {
+    ///     longest = batch.map(|rule| rule.consequent().len()).fold(longest, usize::max);
+    ///     ControlFlow::Continue(())
+    /// })?;
+    /// assert_eq!((summary.delivered(), longest), (6050, 7));
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query, and for itemsets that are not [complete](Self::is_complete); stream
+    /// from their [`with_subsets`](Self::with_subsets) then.
+    pub fn stream_rules(
+        &self,
+        query: impl Into<RuleQuery>,
+        mut callback: impl FnMut(RuleBatch<'_, T>) -> ControlFlow<()> + Send,
+    ) -> Result<StreamSummary>
+    where
+        T: Send + Sync,
+    {
+        let query = query.into();
+        let monitor = Monitor::start(&query.control)?;
+        let mut deliver = |ids: &[u32], records: &[RuleRecord]| {
+            callback(RuleBatch { ids, records: records.iter(), origin: &self.origin })
+        };
+        let streamer = Streamer::new(&monitor, &mut deliver);
+        let generated = self.send_rules(&query, &monitor, &streamer);
+        streamer.close(generated)
+    }
+
+    pub(crate) fn send_rules(
+        &self,
+        query: &RuleQuery,
+        monitor: &Monitor<'_>,
+        output: &dyn Output<RuleRecord>,
+    ) -> Result<()> {
+        query.check()?;
+        if !self.is_complete() {
+            return Err(Error::IncompleteItemsets);
+        }
+        generate(self.index(Some(monitor))?, self.origin.labels().len(), query, monitor, output)?;
+        monitor.finish();
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! Association rules.
+
+mod from_itemsets;
+mod generate;
+mod query;
+mod recount;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::cmp::{Ordering, Reverse};
+use std::fmt;
+use std::iter::FusedIterator;
+
+pub use query::RuleQuery;
+pub(crate) use view::RuleRecord;
+pub use view::{Rule, RuleBatch, RuleSide};
+
+use crate::db::Origin;
+use crate::metrics::Metric;
+use crate::results::{Slot, Slots, Store, format_share, write_table};
+
+/// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules).
+///
+/// `Display` prints a table of the first 20 rules, or of as many as the precision says (`{:.50}`).
+///
+/// ```
+/// use arules::{Metric, RuleQuery, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"], vec![]]);
+/// let mut rules = db.mine(Support::Count(2))?.rules(RuleQuery::new())?;
+/// assert_eq!(rules.top(1, Metric::Confidence)[0].confidence(), 1.0);
+///
+/// rules.sort_by_metric(Metric::Confidence);
+/// assert_eq!(rules.to_string(), "\
+/// antecedent  consequent  count  support  confidence   lift
+/// {jam}       {tea}           2    0.500       1.000  1.333
+/// {tea}       {jam}           2    0.500       0.667  1.333");
+///
+/// rules.retain(|rule| rule.consequent().contains("jam"));
+/// assert_eq!(rules.iter().map(|rule| rule.count()).collect::<Vec<_>>(), [2]);
+/// # Ok::<(), arules::Error>(())
+/// ```
+pub struct Rules<T> {
+    origin: Origin<T>,
+    rules: Store<RuleRecord>,
+}
+
+impl<T> Rules<T> {
+    /// The number of rules.
+    pub fn len(&self) -> usize {
+        self.rules.len()
+    }
+
+    /// Whether there are no rules.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rule at a position in the current order.
+    pub fn get(&self, index: usize) -> Option<Rule<'_, T>> {
+        self.rules.slot(index).map(|slot| self.at(slot))
+    }
+
+    /// The rules in the current order.
+    pub fn iter(&self) -> RulesIter<'_, T> {
+        RulesIter { rules: self, slots: self.rules.slots() }
+    }
+
+    /// Puts the best rules by `metric` first. Ties go to the higher count, and then to the order in
+    /// which the rules were found.
+    pub fn sort_by_metric(&mut self, metric: Metric) {
+        let mut ranked: Vec<_> = self.ranked(metric).collect();
+        ranked.sort_unstable();
+        self.rules.set_order(ranked.iter().map(|&(_, _, slot)| slot).collect());
+    }
+
+    /// The `n` rules that [`sort_by_metric`](Self::sort_by_metric) would put first, found without
+    /// sorting the rest.
+    pub fn top(&self, n: usize, metric: Metric) -> Vec<Rule<'_, T>> {
+        let mut ranked = self.ranked(metric);
+        let mut best: std::collections::BinaryHeap<_> = ranked.by_ref().take(n).collect();
+        for rule in ranked {
+            if let Some(mut worst) = best.peek_mut().filter(|worst| rule < **worst) {
+                *worst = rule;
+            }
+        }
+        let mut best = best.into_vec();
+        best.sort_unstable();
+        best.iter().map(|&(_, _, slot)| self.at(slot)).collect()
+    }
+
+    /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let mut rules = TransactionDb::from_iter([0..4]).mine(Support::Count(1))?.rules(RuleQuery::new())?;
+    /// rules.sort_by(|left, right| right.antecedent().len().cmp(&left.antecedent().len()));
+    /// assert_eq!(rules.get(0).unwrap().antecedent().len(), 3);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn sort_by(&mut self, mut compare: impl FnMut(Rule<'_, T>, Rule<'_, T>) -> Ordering) {
+        let mut order: Vec<Slot> = self.rules.slots().collect();
+        order.sort_by(|&left, &right| compare(self.at(left), self.at(right)));
+        self.rules.set_order(order);
+    }
+
+    /// Keeps only the rules for which `keep` holds, in their order. The others' memory is not freed.
+    pub fn retain(&mut self, mut keep: impl FnMut(Rule<'_, T>) -> bool) {
+        let order = self.rules.slots().filter(|&slot| keep(self.at(slot))).collect();
+        self.rules.set_order(order);
+    }
+
+    /// A key for each rule that is smaller for a better one.
+    fn ranked(&self, metric: Metric) -> impl Iterator<Item = (u64, Reverse<u32>, Slot)> {
+        self.rules.slots().map(move |slot| {
+            let metrics = self.at(slot).metrics();
+            (metric.rank(&metrics), Reverse(metrics.count), slot)
+        })
+    }
+
+    #[inline]
+    fn at(&self, slot: Slot) -> Rule<'_, T> {
+        let (ids, records, index) = self.rules.locate(slot);
+        Rule::new(ids, &records[index], &self.origin)
+    }
+}
+
+impl<T> Clone for Rules<T> {
+    fn clone(&self) -> Self {
+        Self { origin: self.origin.clone(), rules: self.rules.clone() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Rules<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Rules<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rows = self.iter().map(|rule| {
+            [
+                rule.antecedent().to_string(),
+                rule.consequent().to_string(),
+                rule.count().to_string(),
+                format_share(rule.support()),
+                format_share(rule.confidence()),
+                format!("{:.3}", rule.lift()),
+            ]
+        });
+        write_table(f, ["antecedent", "consequent", "count", "support", "confidence", "lift"], 2, rows)
+    }
+}
+
+impl<'a, T> IntoIterator for &'a Rules<T> {
+    type Item = Rule<'a, T>;
+    type IntoIter = RulesIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The iterator of [`Rules::iter`].
+pub struct RulesIter<'a, T> {
+    rules: &'a Rules<T>,
+    slots: Slots<'a, RuleRecord>,
+}
+
+impl<'a, T> Iterator for RulesIter<'a, T> {
+    type Item = Rule<'a, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.slots.next().map(|slot| self.rules.at(slot))
+    }
+
+    fn nth(&mut self, skipped: usize) -> Option<Self::Item> {
+        self.slots.nth(skipped).map(|slot| self.rules.at(slot))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.slots.size_hint()
+    }
+}
+
+impl<T> DoubleEndedIterator for RulesIter<'_, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.slots.next_back().map(|slot| self.rules.at(slot))
+    }
+}
+
+impl<T> ExactSizeIterator for RulesIter<'_, T> {}
+
+impl<T> FusedIterator for RulesIter<'_, T> {}
+
+impl<T> Clone for RulesIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { rules: self.rules, slots: self.slots.clone() }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for RulesIter<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}

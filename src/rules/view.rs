@@ -1,0 +1,242 @@
+//! Borrowed views of rules.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::Hash;
+use std::iter::FusedIterator;
+
+use crate::db::{Origin, write_set};
+use crate::metrics::RuleMetrics;
+
+/// How a rule is stored. The rules of one itemset share its ids, and a mask tells the sides apart.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct RuleRecord {
+    /// Where the itemset's ascending ids start in the batch.
+    pub(crate) start: u32,
+    /// A bit for each position in the itemset. The two masks are disjoint and cover it.
+    pub(crate) antecedent: u32,
+    pub(crate) consequent: u32,
+    pub(crate) count: u32,
+    pub(crate) antecedent_count: u32,
+    pub(crate) consequent_count: u32,
+}
+
+impl RuleRecord {
+    #[inline(always)]
+    pub(crate) fn ids<'a>(&self, batch: &'a [u32]) -> &'a [u32] {
+        &batch[self.start as usize..][..(self.antecedent | self.consequent).count_ones() as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn metrics(&self, basket_count: u32) -> RuleMetrics {
+        let Self { count, antecedent_count, consequent_count, .. } = *self;
+        RuleMetrics { count, antecedent_count, consequent_count, basket_count }
+    }
+}
+
+/// An association rule, antecedent ⇒ consequent: a cheap view into a result.
+///
+/// Two rules are equal when their labels and counts are.
+///
+/// ```
+/// use arules::{RuleQuery, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"], vec![]]);
+/// let rules = db.mine(Support::Count(2))?.rules(RuleQuery::new().min_confidence(1.0))?;
+/// let rule = rules.get(0).unwrap();
+/// assert_eq!(rule.antecedent().collect::<Vec<_>>(), [&"jam"]);
+/// assert!(rule.consequent().contains("tea"));
+/// assert_eq!((rule.count(), rule.support(), rule.confidence()), (2, 0.5, 1.0));
+/// assert_eq!((rule.lift(), rule.metrics().leverage()), (4.0 / 3.0, 0.125));
+/// assert_eq!(rule.to_string(), "{jam} => {tea}  support 0.500  confidence 1.000  lift 1.333");
+/// # Ok::<(), arules::Error>(())
+/// ```
+pub struct Rule<'a, T> {
+    ids: &'a [u32],
+    record: &'a RuleRecord,
+    origin: &'a Origin<T>,
+}
+
+impl<'a, T> Rule<'a, T> {
+    #[inline]
+    pub(super) fn new(batch: &'a [u32], record: &'a RuleRecord, origin: &'a Origin<T>) -> Self {
+        Self { ids: record.ids(batch), record, origin }
+    }
+
+    /// The items of the left side, the condition.
+    #[inline]
+    pub fn antecedent(&self) -> RuleSide<'a, T> {
+        RuleSide { ids: self.ids, positions: self.record.antecedent, origin: self.origin }
+    }
+
+    /// The items of the right side, the prediction.
+    #[inline]
+    pub fn consequent(&self) -> RuleSide<'a, T> {
+        RuleSide { ids: self.ids, positions: self.record.consequent, origin: self.origin }
+    }
+
+    /// The rule's counts, and every metric that follows from them.
+    #[inline]
+    pub fn metrics(&self) -> RuleMetrics {
+        self.record.metrics(self.origin.basket_count)
+    }
+
+    /// Short for [`RuleMetrics::count`].
+    #[inline]
+    pub fn count(&self) -> u64 {
+        self.metrics().count()
+    }
+
+    /// Short for [`RuleMetrics::support`].
+    #[inline]
+    pub fn support(&self) -> f64 {
+        self.metrics().support()
+    }
+
+    /// Short for [`RuleMetrics::confidence`].
+    #[inline]
+    pub fn confidence(&self) -> f64 {
+        self.metrics().confidence()
+    }
+
+    /// Short for [`RuleMetrics::lift`].
+    #[inline]
+    pub fn lift(&self) -> f64 {
+        self.metrics().lift()
+    }
+}
+
+impl<T> Clone for Rule<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Rule<'_, T> {}
+
+impl<T: Hash + Eq> PartialEq for Rule<'_, T> {
+    fn eq(&self, other: &Self) -> bool {
+        let same = |mut left: RuleSide<'_, T>, right: RuleSide<'_, T>| {
+            left.len() == right.len() && left.all(|item| right.contains(item))
+        };
+        self.metrics() == other.metrics()
+            && same(self.antecedent(), other.antecedent())
+            && same(self.consequent(), other.consequent())
+    }
+}
+
+impl<T: Hash + Eq> Eq for Rule<'_, T> {}
+
+impl<T: fmt::Debug> fmt::Debug for Rule<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rule")
+            .field("antecedent", &self.antecedent())
+            .field("consequent", &self.consequent())
+            .field("metrics", &self.metrics())
+            .finish()
+    }
+}
+
+/// Prints `{jam} => {tea}  support 0.500  confidence 1.000  lift 1.333`. A precision, as in
+/// `{:.5}`, sets the decimals.
+impl<T: fmt::Display> fmt::Display for Rule<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let decimals = f.precision().unwrap_or(3);
+        let (support, confidence, lift) = (self.support(), self.confidence(), self.lift());
+        write!(f, "{} => {}  ", self.antecedent(), self.consequent())?;
+        write!(f, "support {support:.decimals$}  confidence {confidence:.decimals$}  lift {lift:.decimals$}")
+    }
+}
+
+/// An iterator over the labels on one side of a [`Rule`], in the order of
+/// [`TransactionDb::labels`](crate::TransactionDb::labels). It prints as `{tea, jam}`.
+pub struct RuleSide<'a, T> {
+    ids: &'a [u32],
+    positions: u32,
+    origin: &'a Origin<T>,
+}
+
+impl<T> RuleSide<'_, T> {
+    /// Whether this item is among those not yet iterated over.
+    pub fn contains<Q>(&self, item: &Q) -> bool
+    where
+        T: Borrow<Q>,
+        Q: Eq + ?Sized,
+    {
+        self.clone().any(|label| label.borrow() == item)
+    }
+}
+
+impl<'a, T> Iterator for RuleSide<'a, T> {
+    type Item = &'a T;
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a T> {
+        let id = self.ids.get(self.positions.trailing_zeros() as usize)?;
+        self.positions &= self.positions - 1;
+        Some(&self.origin.labels()[*id as usize])
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.positions.count_ones() as usize;
+        (len, Some(len))
+    }
+}
+
+impl<T> ExactSizeIterator for RuleSide<'_, T> {}
+
+impl<T> FusedIterator for RuleSide<'_, T> {}
+
+impl<T> Clone for RuleSide<'_, T> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for RuleSide<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.clone()).finish()
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for RuleSide<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_set(self.clone(), f)
+    }
+}
+
+/// The rules that a [stream](crate::Itemsets::stream_rules) delivers in one call, as an iterator.
+/// There is at least one.
+pub struct RuleBatch<'a, T> {
+    pub(super) ids: &'a [u32],
+    pub(super) records: std::slice::Iter<'a, RuleRecord>,
+    pub(super) origin: &'a Origin<T>,
+}
+
+impl<'a, T> Iterator for RuleBatch<'a, T> {
+    type Item = Rule<'a, T>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.records.next().map(|record| Rule::new(self.ids, record, self.origin))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.records.size_hint()
+    }
+}
+
+impl<T> ExactSizeIterator for RuleBatch<'_, T> {}
+
+impl<T> Clone for RuleBatch<'_, T> {
+    fn clone(&self) -> Self {
+        Self { records: self.records.clone(), ..*self }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for RuleBatch<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
+    }
+}

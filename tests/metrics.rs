@@ -1,0 +1,116 @@
+//! The metrics: worked cases, ranges, independence, and R's figures for Groceries.
+
+mod common;
+
+use arules::{Error, Metric, RuleMetrics, RuleQuery, Support, TransactionDb};
+use common::{data_path, db, sorted};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn a_to_b(baskets: &str) -> RuleMetrics {
+    let rules = db(baskets).mine(Support::Count(1)).unwrap().rules(RuleQuery::new()).unwrap();
+    rules.iter().find(|rule| rule.antecedent().eq(&['a']) && rule.consequent().eq(&['b'])).unwrap().metrics()
+}
+
+/// From the four cells of the contingency table.
+fn from_cells([both, only_left, only_right, neither]: [u64; 4]) -> RuleMetrics {
+    RuleMetrics::from_counts(both, both + only_left, both + only_right, both + only_left + only_right + neither)
+        .unwrap()
+}
+
+#[test]
+fn worked_cases() {
+    let bread = RuleMetrics::from_counts(3, 4, 4, 5).unwrap();
+    assert_eq!([bread.support(), bread.confidence(), bread.lift()], [0.6, 0.75, 0.9375]);
+    let films = RuleMetrics::from_counts(7, 40, 10, 100).unwrap();
+    assert_eq!([films.confidence(), films.lift()], [0.175, 1.75]);
+
+    let four = |metrics: RuleMetrics| [metrics.lift(), metrics.leverage(), metrics.conviction(), metrics.zhang()];
+    assert_eq!(four(a_to_b("ab*2 b c")), [4.0 / 3.0, 0.125, f64::INFINITY, 0.5]);
+    assert_eq!(four(a_to_b("ab*2 b")), [1.0, 0.0, 1.0, 0.0]);
+    assert_eq!(four(a_to_b("ab*2 a")), [1.0, 0.0, 1.0, 0.0]);
+    assert_eq!(a_to_b("ab*2 c").zhang(), 1.0);
+    assert_eq!(a_to_b("ab*60000 a*10000 b*10000 c*20000").lift(), 60.0 / 49.0);
+}
+
+#[test]
+fn impossible_counts_are_refused() {
+    for ([count, left, right, baskets], message) in [
+        ([1, 6, 2, 5], "antecedent_count is 6, but must be in [0, 5], given the other counts"),
+        (
+            [1, 2, u64::MAX, 5],
+            "consequent_count is 18446744073709551615, but must be in [0, 5], given the other counts",
+        ),
+        ([3, 2, 4, 5], "count is 3, but must be in [1, 2], given the other counts"),
+        ([2, 4, 4, 5], "count is 2, but must be in [3, 4], given the other counts"),
+    ] {
+        assert_eq!(RuleMetrics::from_counts(count, left, right, baskets).unwrap_err().to_string(), message);
+    }
+    assert!(matches!(RuleMetrics::from_counts(1, 1, 1, 1 << 32), Err(Error::Overflow { .. })));
+}
+
+#[test]
+fn names_round_trip() {
+    for &metric in Metric::ALL {
+        assert_eq!(metric.to_string().to_uppercase().parse::<Metric>().unwrap(), metric);
+    }
+    assert!("lfit".parse::<Metric>().unwrap_err().to_string().contains("one of support,"));
+}
+
+fn cell() -> impl Strategy<Value = u64> {
+    prop_oneof![0_u64..3, 0_u64..1000, 0_u64..1 << 30]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1993), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn metrics_stay_in_range_and_are_defined_when_both_sides_occur(cells in [cell(), cell(), cell(), cell()]) {
+        let metrics = from_cells(cells);
+        if metrics.antecedent_count() > 0 && metrics.consequent_count() > 0 {
+            prop_assert!(Metric::ALL.iter().all(|metric| !metric.of(&metrics).is_nan()));
+            prop_assert!((0.0..=1.0).contains(&metrics.support()) && (0.0..=1.0).contains(&metrics.confidence()));
+            prop_assert!((-0.25..=0.25).contains(&metrics.leverage()) && (-1.0..=1.0).contains(&metrics.zhang()));
+            prop_assert!((0.0..f64::INFINITY).contains(&metrics.lift()) && metrics.conviction() >= 0.0);
+            prop_assert_eq!(metrics.leverage().partial_cmp(&0.0), Some((cells[0] * cells[3]).cmp(&(cells[1] * cells[2]))));
+        } else {
+            prop_assert!(metrics.lift().is_nan());
+        }
+    }
+
+    #[test]
+    fn independence_is_exact(with in [1_u64..30_000, 1_u64..30_000], without in [0_u64..30_000, 0_u64..30_000]) {
+        let metrics = from_cells([with[0] * with[1], with[0] * without[1], without[0] * with[1], without[0] * without[1]]);
+        prop_assert_eq!([metrics.lift(), metrics.conviction(), metrics.leverage(), metrics.zhang()], [1.0, 1.0, 0.0, 0.0]);
+    }
+}
+
+#[test]
+#[ignore = "needs the public data sets in ARULES_DATA"]
+fn groceries_rules_match_r_and_mlxtend() {
+    let baskets = std::fs::read_to_string(data_path("data/user/groceries.csv")).unwrap();
+    let db: TransactionDb<&str> = baskets.lines().map(|line| line.split(',').map(str::trim)).collect();
+    let rules = db.mine(Support::Fraction(0.01)).unwrap().rules(RuleQuery::new().min_confidence(0.3)).unwrap();
+
+    let table = std::fs::read_to_string(data_path("expected/groceries_rules.csv")).unwrap();
+    let rows: Vec<Vec<&str>> = table.lines().map(|line| line.split(',').collect()).collect();
+    assert_eq!((rules.len(), rows.len() - 1), (125, 125));
+    for row in &rows[1..] {
+        let sides = [row[0], row[1]].map(|side| sorted(side.split('|').map(str::trim)));
+        let rule =
+            rules.iter().find(|rule| [rule.antecedent(), rule.consequent()].map(|side| sorted(side.copied())) == sides);
+        let metrics = rule.unwrap().metrics();
+        let expected =
+            |name: &str| row[rows[0].iter().position(|column| *column == name).unwrap()].parse::<f64>().unwrap();
+        let counts = [metrics.count(), metrics.antecedent_count(), metrics.consequent_count()];
+        assert_eq!(counts.map(|count| count as f64), ["count", "antecedent_count", "consequent_count"].map(expected));
+        for &metric in Metric::ALL {
+            let expected = match metric {
+                Metric::AntecedentSupport => expected("coverage"),
+                Metric::ConsequentSupport => expected("consequent_count") / 9835.0,
+                _ => expected(metric.name()),
+            };
+            assert!((metric.of(&metrics) / expected - 1.0).abs() <= 1e-9, "{metric} of {sides:?}");
+        }
+    }
+}

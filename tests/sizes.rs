@@ -1,0 +1,114 @@
+//! Inputs whose size or shape breaks a naive miner.
+
+mod common;
+
+use arules::Target::{All, Closed, Maximal};
+use arules::{Auto, Control, Error, FrequentItemsetMiner, Itemsets, Query, RuleQuery, Support, TransactionDb};
+use common::miners;
+
+/// The same `items` items `times` times, and one other basket.
+fn repeated_basket(items: u32, times: usize) -> TransactionDb<u32> {
+    std::iter::repeat_n(0..items, times).chain(std::iter::once(items..items + 1)).collect()
+}
+
+fn half() -> Query {
+    Query::new(Support::Fraction(0.5))
+}
+
+/// Apriori, being level-wise, may run out of budget where the others find a few long sets.
+#[track_caller]
+fn assert_lengths(miner: &dyn FrequentItemsetMiner, found: Result<Itemsets<u32>, Error>, expected: &[usize]) {
+    match found {
+        Err(Error::MemoryBudget { .. }) if miner.name() == "apriori" => {}
+        found => assert_eq!(found.unwrap().iter().map(|set| set.len()).collect::<Vec<_>>(), expected),
+    }
+}
+
+#[test]
+fn forty_items_in_three_baskets() {
+    let db = repeated_basket(40, 3);
+    for miner in miners(All) {
+        let error = miner.mine(&db, half()).unwrap_err();
+        assert!(matches!(error, Error::MemoryBudget { .. }));
+        assert!(
+            ["support", "length", "closed or maximal", "top k", "stream"]
+                .iter()
+                .all(|way| error.to_string().contains(way))
+        );
+        match miner.count(&db, half()) {
+            Err(Error::MemoryBudget { .. }) if miner.name() == "apriori" => {}
+            count => assert_eq!(count.unwrap(), (1 << 40) - 1),
+        }
+        assert_eq!(miner.mine(&db, half().max_len(2)).unwrap().len(), 820);
+    }
+    for target in [Closed, Maximal] {
+        for miner in miners(target) {
+            assert_lengths(&miner, miner.mine(&db, half().target(target)), &[40]);
+        }
+    }
+}
+
+#[test]
+fn the_longest_of_a_huge_family_are_found_without_the_rest() {
+    let itemsets = repeated_basket(40, 3).mine(half().min_len(39)).unwrap();
+    assert_eq!(itemsets.len(), 41);
+    assert!(itemsets.iter().all(|set| set.items().is_sorted_by(|left, right| left < right)));
+}
+
+#[test]
+fn rules_of_a_long_maximal_set_need_bounded_sides() {
+    let db = repeated_basket(40, 3);
+    let maximal = db.mine(half().target(Maximal)).unwrap();
+    assert!(matches!(maximal.rules_with_db(&db, RuleQuery::new()), Err(Error::MemoryBudget { .. })));
+    assert_eq!(
+        maximal.rules_with_db(&db, RuleQuery::new().max_antecedent_len(1).max_consequent_len(1)).unwrap().len(),
+        40 * 39
+    );
+}
+
+#[test]
+fn more_sets_than_a_u64_counts_are_an_overflow() {
+    assert_eq!(Auto::new().count(&repeated_basket(64, 3), half()).unwrap(), u64::MAX);
+    for items in [65, 200, 5000] {
+        assert!(matches!(Auto::new().count(&repeated_basket(items, 3), half()), Err(Error::Overflow { .. })));
+    }
+}
+
+#[test]
+fn a_hundred_thousand_items_in_two_baskets() {
+    let db = repeated_basket(100_000, 2);
+    for target in [Closed, Maximal] {
+        for miner in miners(target) {
+            assert_lengths(&miner, miner.mine(&db, half().target(target)), &[100_000]);
+        }
+    }
+    for miner in miners(All) {
+        assert_eq!(miner.mine(&db, half().max_len(1)).unwrap().len(), 100_000);
+    }
+}
+
+#[test]
+fn huge_baskets_among_ordinary_ones() {
+    let ordinary = (0..20_000).map(|basket| basket % 500..basket % 500 + 3);
+    let db: TransactionDb<u32> = ordinary.chain([1000..101_000, 1000..101_000]).collect();
+    let expected = [vec![3; 500], vec![100_000]].concat();
+    for miner in miners(Maximal).into_iter().filter(|miner| miner.name() != "apriori") {
+        let itemsets = miner.mine(&db, Query::new(Support::Count(2)).target(Maximal)).unwrap();
+        assert_eq!(common::sorted(itemsets.iter().map(|set| set.len())), expected);
+    }
+}
+
+#[test]
+fn a_deep_search_needs_no_deep_stack() {
+    // Each basket lacks another item, so the search for maximal sets goes one item at a time.
+    let search = || {
+        let db: TransactionDb<u32> = (0..400).map(|missing| (0..400).filter(move |&item| item != missing)).collect();
+        for miner in miners(Maximal).into_iter().filter(|miner| miner.name() != "apriori") {
+            let query = Query::new(Support::Count(1)).target(Maximal).control(Control::new().threads(1));
+            let itemsets = miner.mine(&db, query).unwrap();
+            assert!(itemsets.len() == 400 && itemsets.iter().all(|set| set.len() == 399));
+            assert_eq!(itemsets.count(&Vec::from_iter(1..400)), Some(1));
+        }
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(search).unwrap().join().unwrap();
+}
