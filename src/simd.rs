@@ -104,10 +104,14 @@ pub(crate) trait Kernels: Simd {
         longer
     }
 
-    /// A bit for each lane that is less than `bound`.
+    /// A bit for each lane that is less than `bound`, for up to four whole vectors.
     #[inline(always)]
-    fn lanes_below(self, lanes: &[u32; ID_LANES], bound: u32) -> u64 {
-        u32x16::from_slice(self, lanes).simd_lt(u32x16::splat(self, bound)).to_bitmask()
+    fn lanes_below<const LANES: usize>(self, lanes: &[u32; LANES], bound: u32) -> u64 {
+        let mut below = 0;
+        for (index, lanes) in lanes.chunks_exact(ID_LANES).enumerate() {
+            below |= u32x16::from_slice(self, lanes).simd_lt(u32x16::splat(self, bound)).to_bitmask() << (index * ID_LANES);
+        }
+        below
     }
 
     /// A bit for each lane that equals `value`.

@@ -1,6 +1,6 @@
 //! Counting given sets against the FP-tree, for searches that decide elsewhere what to count.
 
-use super::layout::{AlignedWords, Candidate, Columns, FpTree, MaskRows, Projection, Renumbered, Shape};
+use super::layout::{AlignedWords, Columns, FpTree, MaskRows, Projection, RowSource, Shape};
 use super::ranking::Ranking;
 use crate::Result;
 use crate::db::Baskets;
@@ -19,10 +19,9 @@ pub(crate) struct KeyedTree {
 impl KeyedTree {
     /// Builds the tree over the items for which `keep(id, count)` holds.
     pub(crate) fn new(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool, monitor: &Monitor<'_>) -> Result<Self> {
-        let ranking = Ranking::new(baskets, keep);
+        let ranking = Ranking::new(baskets, keep, monitor);
         let mut tree = FpTree::default();
-        let from = ranking.renumber(baskets, false, monitor);
-        dispatch!(monitor.tuning().simd, simd => tree.fill(simd, &from))?;
+        dispatch!(monitor.tuning().simd, simd => tree.fill(simd, &ranking, ranking.shape(false), monitor))?;
         let items = ranking.candidates.iter().rev().map(|candidate| (candidate.item, candidate.count)).collect();
         Ok(Self { tree, items })
     }
@@ -72,10 +71,10 @@ impl<'a> BranchCounter<'a> {
 
     /// The keys that occur with `root` at least `min_count` times, ascending, and those counts.
     #[inline(always)]
-    pub(crate) fn pairs(&mut self, root: u32, min_count: u32) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn pairs(&mut self, simd: impl Kernels, root: u32, min_count: u32) -> impl Iterator<Item = (u32, u32)> {
         let column = self.tree.mirror(root);
         self.tree.tree.project(column, &mut self.projection);
-        self.projection.count(column as usize, min_count);
+        self.projection.count(simd, column as usize, min_count);
         self.projection.frequent().iter().rev().map(|&(column, count)| (self.tree.mirror(column), count))
     }
 
@@ -93,13 +92,12 @@ impl<'a> BranchCounter<'a> {
         simd: impl Kernels,
         walk: &SubsetWalk<'_>,
         len: usize,
-        monitor: &Monitor<'_>,
     ) -> Result<usize> {
         let mut work = 0;
         if self.covered == 0 {
             simd.outlined(
                 #[inline(always)]
-                || self.load(simd, walk.item(0), walk.root_partners(), monitor),
+                || self.load(simd, walk.item(0), walk.root_partners()),
             )?;
             work += self.gather_cost();
             self.covered = 1;
@@ -120,24 +118,16 @@ impl<'a> BranchCounter<'a> {
 
     /// Turns `root`'s conditional pattern base into columns for `keys`.
     #[inline(always)]
-    fn load(&mut self, simd: impl Kernels, root: u32, keys: &[u32], monitor: &Monitor<'_>) -> Result<()> {
+    fn load(&mut self, simd: impl Kernels, root: u32, keys: &[u32]) -> Result<()> {
         let Self { tree, projection, masks, columns, column_of, covers, .. } = self;
         grow(column_of, tree.items.len());
         for (&key, column) in keys.iter().zip(0..) {
             column_of[key as usize] = column;
         }
-        let candidates: Vec<_> =
-            keys.iter().map(|&key| Candidate { column: tree.mirror(key), ..Candidate::default() }).collect();
         let shape = Shape { tail: keys.len(), width: keys.len(), whole_rows: false };
         tree.tree.project(tree.mirror(root), projection);
-        projection.renumbered(
-            tree.items.len(),
-            &candidates,
-            #[inline(always)]
-            |source, columns| {
-                masks.fill(&Renumbered { source, columns, entry_bound: source.entry_count(), shape, monitor })
-            },
-        )?;
+        projection.renumber(tree.items.len(), keys.iter().map(|&key| tree.mirror(key)));
+        masks.fill(projection, shape.width)?;
         masks.reduce(shape, self.shortest - 1, Some(shape.width));
         columns.fill(simd, masks, shape.width);
         covers.grow(columns.words());

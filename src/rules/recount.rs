@@ -145,7 +145,7 @@ impl Recount<'_> {
             let count = if len == 1 {
                 self.tree.items[key as usize].1
             } else {
-                work += self.counter.cover(simd, &self.walk, len - 1, self.monitor)?;
+                work += self.counter.cover(simd, &self.walk, len - 1)?;
                 self.counter.count(simd, len - 1, key)
             };
             if u64::from(count) < self.min_count {

@@ -2,7 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::MaskRows;
+use super::{MaskRows, RowSource};
+use crate::Result;
 use crate::simd::{BLOCK_WORDS, Kernels, grow};
 
 /// A bit matrix, column by column, in which a count is an AND and a population count.
@@ -52,6 +53,18 @@ impl Columns {
         let bits = &mut self.bits[..(width + 1) * self.words];
         bits.fill(0);
         bits.split_at_mut(self.words)
+    }
+
+    /// Sets a bit for each entry of a source with no weights and no dropped entries. Unless rows are
+    /// to be merged, this is quicker than going through masks.
+    #[inline(always)]
+    pub(crate) fn scatter(&mut self, source: &impl RowSource, width: usize) -> Result<()> {
+        let (shifts, matrix) = self.reset(width, source.row_count().div_ceil(64));
+        let words = shifts.len();
+        source.for_each_entry(
+            #[inline(always)]
+            |row, column| matrix[column as usize * words + row / 64] |= 1 << (row % 64),
+        )
     }
 
     /// Transposes `rows`, which have `width` columns.

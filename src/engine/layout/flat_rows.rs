@@ -1,7 +1,8 @@
 //! Rows as lists of columns, the storage behind occurrence lists and FP-trees.
 
-use super::{DROPPED, Renumbered, RowSource, check_at};
+use super::{DROPPED, RowSource, check_at};
 use crate::Result;
+use crate::query::Monitor;
 use crate::simd::{ID_LANES, Kernels, grow};
 
 /// Where a row, or its first items, are in [`FlatRows::cells`].
@@ -19,6 +20,8 @@ pub(super) struct FlatRows {
     /// line. Padding for whole-vector reads follows the last row.
     pub(super) cells: Vec<u32>,
     pub(super) spans: Vec<Span>,
+    /// Whether any weight is not 1.
+    pub(super) is_weighted: bool,
 }
 
 impl FlatRows {
@@ -26,22 +29,20 @@ impl FlatRows {
     pub(super) fn fill(
         &mut self,
         simd: impl Kernels,
-        from: &Renumbered<'_, impl RowSource>,
-        sorted: bool,
+        source: &impl RowSource, sorted: bool, monitor: &Monitor<'_>,
     ) -> Result<()> {
-        let row_count = from.source.row_count();
-        grow(&mut self.cells, from.entry_bound + row_count + 1 + 4 * ID_LANES);
+        let row_count = source.row_count();
+        grow(&mut self.cells, source.entry_count() + row_count + 1 + 4 * ID_LANES);
+        self.is_weighted = source.is_weighted();
         self.spans.clear();
         self.spans.resize(row_count, Span::default());
 
         // Filtering has no branch: every entry is written, and only a kept one advances.
         let (cells, spans) = (&mut self.cells[..], &mut self.spans[..]);
         let mut kept = 0;
-        from.source.for_each_entry(
-            from.monitor,
+        source.for_each_entry(
             #[inline(always)]
-            |row, item| {
-                let column = from.columns[item as usize];
+            |row, column| {
                 cells[kept + row + 1] = column;
                 kept += usize::from(column != DROPPED);
                 spans[row].len = kept as u32;
@@ -52,7 +53,7 @@ impl FlatRows {
         for row in 0..row_count {
             let kept = spans[row].len.max(kept_before);
             let span = Span { start: kept_before + row as u32 + 1, len: kept - kept_before };
-            cells[span.start as usize - 1] = from.source.weight(row);
+            cells[span.start as usize - 1] = source.weight(row);
             spans[long_rows] = span;
             long_rows += usize::from(span.len >= 2);
             kept_before = kept;
@@ -61,7 +62,7 @@ impl FlatRows {
 
         if sorted {
             for (row, span) in self.spans.iter().enumerate() {
-                check_at(row, from.monitor)?;
+                check_at(row, monitor)?;
                 sort_distinct(simd, &mut cells[span.start as usize..], span.len as usize);
             }
         }
@@ -75,7 +76,7 @@ impl FlatRows {
 
     #[inline(always)]
     pub(super) fn weight(&self, span: Span) -> u32 {
-        self.cells[span.start as usize - 1]
+        if self.is_weighted { self.cells[span.start as usize - 1] } else { 1 }
     }
 }
 
@@ -84,21 +85,17 @@ impl FlatRows {
 #[inline(always)]
 fn sort_distinct(simd: impl Kernels, cells: &mut [u32], len: usize) {
     #[inline(always)]
-    fn by_counting<const VECTORS: usize>(simd: impl Kernels, cells: &mut [u32], len: usize) {
-        let mut unsorted = [[0; ID_LANES]; VECTORS];
-        unsorted.as_flattened_mut().copy_from_slice(&cells[..VECTORS * ID_LANES]);
+    fn by_counting<const LANES: usize>(simd: impl Kernels, cells: &mut [u32], len: usize) {
+        let mut unsorted = [0; LANES];
+        unsorted.copy_from_slice(&cells[..LANES]);
         let used = u64::MAX >> (64 - len);
-        for &column in &unsorted.as_flattened()[..len] {
-            let mut smaller = 0;
-            for (index, lanes) in unsorted.iter().enumerate() {
-                smaller |= simd.lanes_below(lanes, column) << (index * ID_LANES);
-            }
-            cells[(smaller & used).count_ones() as usize] = column;
+        for &column in &unsorted[..len] {
+            cells[(simd.lanes_below(&unsorted, column) & used).count_ones() as usize] = column;
         }
     }
     match len {
-        ..=16 => by_counting::<1>(simd, cells, len),
-        17..=64 => by_counting::<4>(simd, cells, len),
+        ..=16 => by_counting::<16>(simd, cells, len),
+        17..=64 => by_counting::<64>(simd, cells, len),
         _ => cells[..len].sort_unstable(),
     }
 }

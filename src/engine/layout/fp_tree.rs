@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::flat_rows::{FlatRows, Span};
-use super::{Projection, Renumbered, RowSource, check_at};
+use super::{Projection, RowSource, Shape, check_at};
 use crate::Result;
 use crate::db::Postings;
 use crate::itemsets::{common_prefix, sort_lexicographically};
+use crate::query::Monitor;
 use crate::simd::Kernels;
 
 /// A node's index in the arena.
@@ -41,12 +42,12 @@ pub(crate) struct FpTree {
 
 impl FpTree {
     #[inline(always)]
-    pub(crate) fn fill(&mut self, simd: impl Kernels, from: &Renumbered<'_, impl RowSource>) -> Result<()> {
-        self.whole_rows = from.shape.whole_rows;
-        self.rows.fill(simd, from, true)?;
+    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, monitor: &Monitor<'_>) -> Result<()> {
+        self.whole_rows = shape.whole_rows;
+        self.rows.fill(simd, source, true, monitor)?;
         let mut sorted: Vec<(u64, Span)> = self.rows.spans.iter().map(|&span| (0, span)).collect();
-        sort_lexicographically(&mut sorted, from.shape.width, |span| self.rows.columns(span), &|| {
-            from.monitor.check()
+        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), &|| {
+            monitor.check()
         })?;
 
         self.rows.spans.clear();
@@ -54,7 +55,7 @@ impl FpTree {
         self.nodes.push(Node { parent: ROOT, count: 0, path: Span::default(), rows: 0..0 });
         let mut last_path = vec![ROOT];
         for (row, &(_, span)) in sorted.iter().enumerate() {
-            check_at(row, from.monitor)?;
+            check_at(row, monitor)?;
             self.insert(span, &mut last_path);
         }
         for child in (1..self.nodes.len()).rev() {
@@ -67,7 +68,7 @@ impl FpTree {
 
         let column = |node: &Node| self.rows.cells[(node.path.start + node.path.len) as usize];
         let nodes = self.nodes.iter().zip(0..).skip(1);
-        self.header.group(from.shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))));
+        self.header.group(shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))));
         Ok(())
     }
 
@@ -80,6 +81,7 @@ impl FpTree {
         let shared = common_prefix(self.rows.columns(previous), self.rows.columns(span)) as u32;
         if shared == span.len {
             self.rows.cells[previous.start as usize - 1] += weight;
+            self.rows.is_weighted = true;
         } else {
             let row = self.rows.spans.len() as u32;
             self.rows.spans.push(span);

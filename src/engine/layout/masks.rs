@@ -1,6 +1,6 @@
 //! Rows as bit masks, the form in which equal rows are merged.
 
-use super::{Candidate, Columns, DROPPED, Renumbered, RowSource, Shape};
+use super::{Candidate, Columns, DROPPED, RowSource, Shape};
 use crate::Result;
 use crate::simd::{Kernels, grow, set_bits};
 
@@ -31,21 +31,30 @@ impl MaskRows {
     }
 
     #[inline(always)]
-    pub(crate) fn fill(&mut self, from: &Renumbered<'_, impl RowSource>) -> Result<()> {
-        self.reset(from.source.row_count(), from.shape.width);
+    pub(crate) fn fill(&mut self, source: &impl RowSource, width: usize) -> Result<()> {
+        self.reset(source.row_count(), width);
         for (row, weight) in self.weights[..self.len].iter_mut().enumerate() {
-            *weight = from.source.weight(row);
+            *weight = source.weight(row);
         }
         let stride = self.stride;
         let masks = &mut self.masks[..self.len * stride];
         masks.fill(0);
-        from.source.for_each_entry(
-            from.monitor,
+        if stride > 1 {
+            return source.for_each_entry(
+                #[inline(always)]
+                |row, column| {
+                    let word = (column as usize / 64).min(stride - 1);
+                    masks[row * stride + word] |= u64::from(column != DROPPED) << (column % 64);
+                },
+            );
+        }
+        // One word grows in a register, where each step does not wait for the last one's store.
+        let (mut mask, mut last_row) = (0, 0);
+        source.for_each_entry(
             #[inline(always)]
-            |row, item| {
-                let column = from.columns[item as usize];
-                let word = (column as usize / 64).min(stride - 1);
-                masks[row * stride + word] |= u64::from(column != DROPPED) << (column % 64);
+            |row, column| {
+                mask = std::hint::select_unpredictable(row == last_row, mask, 0) | 1_u64.unbounded_shl(column);
+                (masks[row], last_row) = (mask, row);
             },
         )
     }

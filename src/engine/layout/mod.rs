@@ -24,7 +24,6 @@ pub(crate) use projection::Projection;
 pub(crate) use squeeze::Squeeze;
 
 use crate::Result;
-use crate::db::Baskets;
 use crate::query::Monitor;
 
 /// In a renumbering, an item that is left out.
@@ -43,13 +42,6 @@ pub(crate) struct Candidate {
     pub(crate) count: u32,
 }
 
-impl Candidate {
-    /// At least the number of entries that `candidates` have in a source of `entries` entries.
-    pub(crate) fn entry_bound(candidates: &[Self], entries: usize) -> usize {
-        candidates.iter().map(|candidate| u64::from(candidate.count)).sum::<u64>().min(entries as u64) as usize
-    }
-}
-
 /// The columns of a conditional database.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
@@ -61,50 +53,25 @@ pub(crate) struct Shape {
     pub(crate) whole_rows: bool,
 }
 
-/// Weighted rows of items, from which a conditional database is built.
+/// Weighted rows of columns, from which a conditional database is built.
 pub(crate) trait RowSource {
     fn row_count(&self) -> usize;
 
+    /// At least the number of entries that are not dropped.
+    fn entry_count(&self) -> usize;
+
+    /// Whether any weight is not 1.
+    fn is_weighted(&self) -> bool;
+
     fn weight(&self, row: usize) -> u32;
 
-    /// Visits each `(row, item)`, rows ascending.
-    fn for_each_entry(&self, monitor: &Monitor<'_>, visit: impl FnMut(usize, u32)) -> Result<()>;
+    /// Visits each `(row, column)`, rows ascending. The column may be [`DROPPED`]; skipping such
+    /// entries is left to `visit`, which can do it without a branch.
+    fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Result<()>;
 }
 
-impl RowSource for Baskets {
-    fn row_count(&self) -> usize {
-        Baskets::row_count(self)
-    }
-
-    #[inline(always)]
-    fn weight(&self, row: usize) -> u32 {
-        Baskets::weight(self, row)
-    }
-
-    #[inline(always)]
-    fn for_each_entry(&self, monitor: &Monitor<'_>, mut visit: impl FnMut(usize, u32)) -> Result<()> {
-        for row in 0..self.row_count() {
-            check_at(row, monitor)?;
-            for &item in self.row(row) {
-                visit(row, item);
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A source, with the column that each of its items becomes.
-pub(crate) struct Renumbered<'a, S> {
-    pub(crate) source: &'a S,
-    /// By the source's item: a column or [`DROPPED`].
-    pub(crate) columns: &'a [u32],
-    /// At least the number of entries that are not dropped.
-    pub(crate) entry_bound: usize,
-    pub(crate) shape: Shape,
-    pub(crate) monitor: &'a Monitor<'a>,
-}
-
+/// Looks at the monitor now and then during a pass over rows.
 #[inline(always)]
-fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
+pub(super) fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
     if row % ROWS_PER_CHECK == ROWS_PER_CHECK - 1 { monitor.check() } else { Ok(()) }
 }

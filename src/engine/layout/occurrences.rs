@@ -1,9 +1,10 @@
 //! The vertical layout for sparse data: for each item, the rows in which it occurs.
 
 use super::flat_rows::{FlatRows, Span};
-use super::{Projection, Renumbered, RowSource, check_at};
+use super::{Projection, RowSource, Shape, check_at};
 use crate::Result;
 use crate::db::Postings;
+use crate::query::Monitor;
 use crate::simd::Kernels;
 
 /// Each tail column's list of the rows that hold it, cut to the part that its branch sees.
@@ -15,22 +16,22 @@ pub(crate) struct Occurrences {
 
 impl Occurrences {
     #[inline(always)]
-    pub(crate) fn fill(&mut self, simd: impl Kernels, from: &Renumbered<'_, impl RowSource>) -> Result<()> {
-        let whole_rows = from.shape.whole_rows;
-        self.rows.fill(simd, from, !whole_rows)?;
+    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, monitor: &Monitor<'_>) -> Result<()> {
+        let whole_rows = shape.whole_rows;
+        self.rows.fill(simd, source, !whole_rows, monitor)?;
         // In a sorted row the first column has nothing before it.
         let skipped = usize::from(!whole_rows);
 
-        let mut sizes = vec![0; from.shape.width];
+        let mut sizes = vec![0; shape.width];
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            check_at(row, from.monitor)?;
+            check_at(row, monitor)?;
             for &column in &self.rows.columns(span)[skipped..] {
                 sizes[column as usize] += 1;
             }
         }
         self.lists.reset(sizes);
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            check_at(row, from.monitor)?;
+            check_at(row, monitor)?;
             for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
                 let len = if whole_rows { span.len } else { position as u32 };
                 self.lists.push(column, Span { start: span.start, len });

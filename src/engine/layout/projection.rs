@@ -1,10 +1,12 @@
 //! The rows of one branch, gathered from a wide layout.
 
 use super::flat_rows::{FlatRows, Span};
-use super::{Candidate, DROPPED, RowSource};
+use super::{DROPPED, RowSource};
 use crate::Result;
-use crate::query::Monitor;
-use crate::simd::{ID_LANES, grow};
+use crate::simd::{ID_LANES, Kernels, grow, set_bits};
+
+/// Scanning this many counters costs about as much as revisiting one entry and sorting its column.
+const COUNTERS_PER_ENTRY: usize = 32;
 
 /// A branch's entries in one run. Sparse rows are short and of uneven length, so a loop over each
 /// would mispredict once a row; loops over this run do not.
@@ -16,105 +18,117 @@ pub(crate) struct Projection {
     entry_count: usize,
     weights: Vec<u32>,
     row_count: usize,
-    total_weight: usize,
+    is_weighted: bool,
     /// By column. All zero between uses.
     counts: Vec<u32>,
     /// The frequent columns and their counts, ascending, after [`count`](Self::count).
     frequent: Vec<(u32, u32)>,
-    frequent_count: usize,
     /// By column. All [`DROPPED`] between uses.
     renumbering: Vec<u32>,
 }
 
 impl Projection {
+    /// Copies the given spans of `source`, each with its weight.
     #[inline(always)]
-    pub(super) fn gather(&mut self, source: &FlatRows, spans: impl Iterator<Item = (Span, u32)>) {
-        let (mut entries, mut rows, mut total_weight) = (0, 0, 0);
-        for (span, weight) in spans {
-            let end = entries + span.len as usize;
-            grow(&mut self.columns, end + ID_LANES);
-            grow(&mut self.rows, end + ID_LANES);
-            grow(&mut self.weights, rows + 1);
-            let mut from = span.start as usize;
+    pub(super) fn gather(&mut self, source: &FlatRows, spans: impl Iterator<Item = (Span, u32)> + Clone) {
+        (self.row_count, self.entry_count) =
+            spans.clone().fold((0, 0), |(rows, entries), (span, _)| (rows + 1, entries + span.len as usize));
+        grow(&mut self.columns, self.entry_count + ID_LANES);
+        grow(&mut self.rows, self.entry_count + ID_LANES);
+        grow(&mut self.weights, self.row_count);
+        let room = self.entry_count + ID_LANES;
+        let (columns, rows, cells) = (&mut self.columns[..room], &mut self.rows[..room], &source.cells[..]);
+        let (mut end, mut any_weight) = (0, 1);
+        for (((span, weight), row_weight), row) in spans.zip(&mut self.weights).zip(0..) {
+            let (mut from, mut to) = (span.start as usize, end);
+            end += span.len as usize;
             // Whole vectors are copied, and the next row overwrites the excess.
             loop {
-                self.columns[entries..entries + ID_LANES].copy_from_slice(&source.cells[from..from + ID_LANES]);
-                self.rows[entries..entries + ID_LANES].fill(rows as u32);
-                entries += ID_LANES;
-                from += ID_LANES;
-                if entries >= end {
+                columns[to..to + ID_LANES].copy_from_slice(&cells[from..from + ID_LANES]);
+                rows[to..to + ID_LANES].fill(row);
+                (from, to) = (from + ID_LANES, to + ID_LANES);
+                if to >= end {
                     break;
                 }
             }
-            entries = end;
-            self.weights[rows] = weight;
-            total_weight += weight as usize;
-            rows += 1;
+            *row_weight = weight;
+            any_weight |= weight;
         }
-        (self.entry_count, self.row_count, self.total_weight) = (entries, rows, total_weight);
-    }
-
-    pub(crate) fn entry_count(&self) -> usize {
-        self.entry_count
+        self.is_weighted = any_weight != 1;
     }
 
     /// Finds the columns, all below `width`, that reach `min_count`.
     #[inline(always)]
-    pub(crate) fn count(&mut self, width: usize, min_count: u32) {
-        grow(&mut self.counts, width + ID_LANES);
-        grow(&mut self.frequent, width.min(self.entry_count) + 1);
-        let (counts, frequent) = (&mut self.counts[..], &mut self.frequent[..]);
-        let columns = &self.columns[..self.entry_count];
-        if self.total_weight == self.row_count {
-            columns.iter().for_each(|&column| counts[column as usize] += 1);
-        } else {
+    pub(crate) fn count(&mut self, simd: impl Kernels, width: usize, min_count: u32) {
+        let padded = width.next_multiple_of(64);
+        grow(&mut self.counts, padded);
+        let (counts, columns) = (&mut self.counts[..padded], &self.columns[..self.entry_count]);
+        if self.is_weighted {
             for (&column, &row) in columns.iter().zip(&self.rows) {
                 counts[column as usize] += self.weights[row as usize];
             }
+        } else {
+            columns.iter().for_each(|&column| counts[column as usize] += 1);
         }
 
         // Reading the counts back must not cost more than making them did.
-        let mut found = 0;
-        let mut take = |column: u32| {
-            let count = std::mem::take(&mut counts[column as usize]);
-            frequent[found] = (column, count);
-            found += usize::from(count >= min_count);
-        };
-        if width <= columns.len() {
-            (0..width as u32).for_each(take);
-        } else {
-            columns.iter().for_each(|&column| take(column));
-            frequent[..found].sort_unstable();
+        self.frequent.clear();
+        if width > COUNTERS_PER_ENTRY * columns.len() {
+            let counted = columns.iter().map(|&column| (column, std::mem::take(&mut counts[column as usize])));
+            self.frequent.extend(counted.filter(|&(_, count)| count >= min_count));
+            self.frequent.sort_unstable();
+            return;
         }
-        self.frequent_count = found;
+        for (block, first) in counts.as_chunks_mut::<64>().0.iter_mut().zip((0..).step_by(64)) {
+            for offset in set_bits(!simd.lanes_below(block, min_count)) {
+                self.frequent.push((first + offset as u32, block[offset]));
+            }
+            *block = [0; 64];
+        }
     }
 
     /// The frequent columns and their counts, ascending.
     #[inline(always)]
     pub(crate) fn frequent(&self) -> &[(u32, u32)] {
-        &self.frequent[..self.frequent_count]
+        &self.frequent
     }
 
-    /// Lends `build` the renumbering that makes `candidates` columns 0, 1, … and drops the others,
-    /// which are all below `width`.
+    /// Makes the columns in `kept` columns 0, 1, … and drops the others, which are all below `width`.
     #[inline(always)]
-    pub(crate) fn renumbered<R>(
-        &mut self,
-        width: usize,
-        candidates: &[Candidate],
-        build: impl FnOnce(&Self, &[u32]) -> R,
-    ) -> R {
+    pub(crate) fn renumber(&mut self, width: usize, kept: impl Iterator<Item = u32> + Clone) {
         if self.renumbering.len() < width {
             self.renumbering.resize(width, DROPPED);
         }
-        for (candidate, column) in candidates.iter().zip(0..) {
-            self.renumbering[candidate.column as usize] = column;
+        let renumbering = &mut self.renumbering[..];
+        kept.clone().zip(0..).for_each(|(old, new)| renumbering[old as usize] = new);
+        let (columns, rows) = (&mut self.columns[..self.entry_count], &mut self.rows[..self.entry_count]);
+        let mut entries = 0;
+        for entry in 0..columns.len() {
+            let column = renumbering[columns[entry] as usize];
+            (columns[entries], rows[entries]) = (column, rows[entry]);
+            entries += usize::from(column != DROPPED);
         }
-        let built = build(self, &self.renumbering);
-        for candidate in candidates {
-            self.renumbering[candidate.column as usize] = DROPPED;
+        self.entry_count = entries;
+        kept.for_each(|old| renumbering[old as usize] = DROPPED);
+    }
+
+    /// Drops the rows with fewer than two entries, which add to no pair.
+    #[inline(always)]
+    pub(crate) fn drop_short_rows(&mut self) {
+        let (columns, rows) = (&mut self.columns[..self.entry_count], &mut self.rows[..=self.entry_count]);
+        rows[columns.len()] = u32::MAX;
+        let (mut entries, mut row_count, mut continues) = (0, 0, false);
+        for entry in 0..columns.len() {
+            let (row, goes_on) = (rows[entry], rows[entry] == rows[entry + 1]);
+            if self.is_weighted {
+                self.weights[row_count] = self.weights[row as usize];
+            }
+            (columns[entries], rows[entries]) = (columns[entry], row_count as u32);
+            entries += usize::from(continues | goes_on);
+            row_count += usize::from(continues & !goes_on);
+            continues = goes_on;
         }
-        built
+        (self.entry_count, self.row_count) = (entries, row_count);
     }
 }
 
@@ -123,13 +137,21 @@ impl RowSource for Projection {
         self.row_count
     }
 
+    fn entry_count(&self) -> usize {
+        self.entry_count
+    }
+
+    fn is_weighted(&self) -> bool {
+        self.is_weighted
+    }
+
     #[inline(always)]
     fn weight(&self, row: usize) -> u32 {
         self.weights[row]
     }
 
     #[inline(always)]
-    fn for_each_entry(&self, _monitor: &Monitor<'_>, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Result<()> {
         for (&column, &row) in self.columns[..self.entry_count].iter().zip(&self.rows) {
             visit(row as usize, column);
         }

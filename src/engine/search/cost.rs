@@ -12,7 +12,7 @@ pub(super) const NODE: usize = 64;
 pub(crate) fn knob(i: usize) -> f64 {
     static K: std::sync::OnceLock<Vec<f64>> = std::sync::OnceLock::new();
     K.get_or_init(|| {
-        [4.0, 24.0, 3.0, 3.0, 8.0, 1.0, 1.0, 1.0]
+        [3.0, 12.0, 3.0, 3.0, 8.0, 1.0, 1.0, 1.0]
             .iter()
             .enumerate()
             .map(|(i, d)| std::env::var(format!("K{i}")).map_or(*d, |v| v.parse().unwrap()))

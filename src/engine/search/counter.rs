@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::cost;
-use crate::engine::layout::{AlignedWords, Candidate, Columns, FpTree, Occurrences, Projection};
+use crate::engine::layout::{AlignedWords, Candidate, Columns, FpTree, Occurrences, Projection, RowSource};
 use crate::simd::Kernels;
 
 /// Counts within one conditional database.
@@ -48,14 +48,15 @@ pub(super) enum Wide<'a> {
 }
 
 /// Counts all columns at once, by gathering the branch's rows.
-pub(super) struct WideCounter<'a> {
+pub(super) struct WideCounter<'a, K> {
+    pub(super) simd: K,
     pub(super) layout: Wide<'a>,
     pub(super) projection: &'a mut Projection,
     pub(super) min_count: u32,
     pub(super) whole_rows: bool,
 }
 
-impl Counter for WideCounter<'_> {
+impl<K: Kernels> Counter for WideCounter<'_, K> {
     const NARROWS: bool = false;
 
     fn words(&self) -> usize {
@@ -68,7 +69,7 @@ impl Counter for WideCounter<'_> {
             Wide::Occurrences(occurrences) => occurrences.project(column, self.projection),
             Wide::FpTree(tree) => tree.project(column, self.projection),
         }
-        self.projection.count(if self.whole_rows { width } else { column as usize }, self.min_count);
+        self.projection.count(self.simd, if self.whole_rows { width } else { column as usize }, self.min_count);
         cost::gathering(self.projection.entry_count())
     }
 

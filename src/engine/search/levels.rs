@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Strategy, cost};
 use crate::Result;
-use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, Renumbered, RowSource, Shape, Squeeze};
-use crate::query::{Target, Tuning};
+use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, RowSource, Shape, Squeeze};
+use crate::query::{Monitor, Target, Tuning};
 use crate::simd::Kernels;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,31 +54,36 @@ impl Builder {
         Self { strategy, target, tuning, masks: MaskRows::default(), squeeze: Squeeze::default() }
     }
 
-    /// Builds `level` from rows. Whether it is wide depends on the rows alone, never on how the
-    /// work was shared, because that decides the order in which maximal sets are found.
+    /// Builds `level` from rows, for a subtree of about `pairs` intersections or, with none, for the
+    /// root. Whether it is wide depends on the rows alone, never on how the work was shared, because
+    /// that decides the order in which maximal sets are found.
     #[inline(always)]
     pub(super) fn build(
         &mut self,
         simd: impl Kernels,
-        from: &Renumbered<'_, impl RowSource>,
-        is_root: bool,
-        pairs: u64,
+        source: &impl RowSource,
+        shape: Shape,
+        pairs: Option<u64>,
+        monitor: &Monitor<'_>,
         level: &mut Level,
     ) -> Result<()> {
-        let rows = from.source.row_count();
+        let (rows, is_root) = (source.row_count(), pairs.is_none());
         let may_be_columns = self.tuning.columns && !(is_root && self.strategy == Strategy::FpTree);
         level.layout = match self.strategy {
-            _ if may_be_columns && cost::prefer_columns(from.shape, rows, from.entry_bound) => Layout::Columns,
+            _ if may_be_columns && cost::prefer_columns(shape, rows, source.entry_count()) => Layout::Columns,
             Strategy::Vertical => Layout::Occurrences,
             Strategy::FpTree => Layout::FpTree,
         };
         match level.layout {
-            Layout::Occurrences => level.occurrences.fill(simd, from),
-            Layout::FpTree => level.tree.fill(simd, from),
+            Layout::Occurrences => level.occurrences.fill(simd, source, shape, monitor),
+            Layout::FpTree => level.tree.fill(simd, source, shape, monitor),
             Layout::Columns => {
-                self.masks.fill(from)?;
-                let merge = is_root || self.tuning.eager || cost::worth_merging(from.shape, pairs, rows, rows / 64);
-                self.transpose_masks(simd, from.shape, merge, &mut level.columns);
+                let merge = pairs.is_none_or(|pairs| self.tuning.eager || cost::worth_merging(shape, pairs, rows, rows / 64));
+                if !merge && !source.is_weighted() {
+                    return level.columns.scatter(source, shape.width);
+                }
+                self.masks.fill(source, shape.width)?;
+                self.transpose_masks(simd, shape, merge, &mut level.columns);
                 Ok(())
             }
         }

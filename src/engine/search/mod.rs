@@ -8,7 +8,7 @@ mod walk;
 use std::sync::Arc;
 
 use super::emit::{Log, Step};
-use super::layout::{AlignedWords, Candidate, Projection, Renumbered};
+use super::layout::{AlignedWords, Projection};
 use super::parallel::{self, Status, Task};
 use super::ranking::Ranking;
 use crate::Result;
@@ -44,7 +44,7 @@ pub(crate) fn search(
         return Ok(());
     }
     let min_count = goal.min_count as u32;
-    let ranking = Ranking::new(baskets, |_, count| (min_count..basket_count).contains(&count));
+    let ranking = Ranking::new(baskets, |_, count| (min_count..basket_count).contains(&count), monitor);
     let mut walk = Walk {
         min_count,
         target: goal.target,
@@ -66,9 +66,9 @@ pub(crate) fn search(
 
     let mut search = Search::new(walk, strategy, monitor);
     if let Some(frame) = frame {
-        let from = ranking.renumber(baskets, search.walk.whole_rows(), monitor);
+        let shape = ranking.shape(search.walk.whole_rows());
         let mut level = Level::default();
-        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &from, true, 0, &mut level))?;
+        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, monitor, &mut level))?;
         monitor.plan_steps(frame.branches.len());
         search.levels.push(Arc::new(level));
         search.walk.frames.push(frame);
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
             Layout::Occurrences => Wide::Occurrences(&level.occurrences),
             Layout::FpTree => Wide::FpTree(&level.tree),
         };
-        let mut counter = WideCounter { layout, projection, min_count: walk.min_count, whole_rows: walk.whole_rows() };
+        let mut counter = WideCounter { simd, layout, projection, min_count: walk.min_count, whole_rows: walk.whole_rows() };
         simd.outlined(
             #[inline(always)]
             || walk.explore(&mut counter, index),
@@ -159,16 +159,9 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
         } else {
-            let entry_bound = Candidate::entry_bound(candidates, projection.entry_count());
-            projection.renumbered(
-                parent_frame.end - parent_frame.start,
-                candidates,
-                #[inline(always)]
-                |source, columns| {
-                    let from = Renumbered { source, columns, entry_bound, shape, monitor };
-                    builder.build(simd, &from, false, pairs, child)
-                },
-            )?;
+            projection.renumber(parent_frame.end - parent_frame.start, candidates.iter().map(|candidate| candidate.column));
+            projection.drop_short_rows();
+            builder.build(simd, projection, shape, Some(pairs), monitor, child)?;
         }
         self.move_top_frame_to(index + 1);
         Ok(())

@@ -1,6 +1,6 @@
 //! Formatting families of itemsets as FIMI lines, `a b c (count)`.
 
-use super::fimi_text::{CountTexts, LabelTexts, Prefix};
+use super::fimi_text::{CountTexts, LabelTexts, Prefix, Short};
 use super::lines::{LineGate, Lines, PADDING};
 use crate::Result;
 use crate::engine::emit::{Step, Subsets};
@@ -125,18 +125,35 @@ impl SetFormatter<'_> {
     #[inline(always)]
     fn write(&mut self, len: usize, tabled: usize, count: u32) -> Result<()> {
         let (prefix, prefix_len) = self.prefix.get(0, len);
-        let (count, count_len) = self.counts.get(count);
+        let count = self.counts.get(count);
         let lines = 1 << tabled;
-        let draft = self.lines.draft(lines * (prefix_len + ENTRY_BYTES + count.len()));
+        let draft = self.lines.draft(lines * (prefix_len + ENTRY_BYTES + size_of::<Short>()) + 2 * PADDING);
         let mut end = 0;
-        for (subset, &subset_len) in self.table.texts[..lines].iter().zip(&self.table.lens) {
-            copy_padded::<_, PADDING>(prefix, prefix_len, &mut draft[end..]);
-            end += prefix_len;
-            draft[end..end + ENTRY_BYTES].copy_from_slice(&subset[..ENTRY_BYTES]);
-            end += usize::from(subset_len);
-            draft[end..end + count.len()].copy_from_slice(&count);
-            end += count_len;
+        let subsets = self.table.texts[..lines].iter().zip(&self.table.lens);
+        if prefix_len <= PADDING {
+            // With the prefix in registers and every offset bounded, a line is just three stores.
+            let mut short_prefix = [0; PADDING];
+            short_prefix.copy_from_slice(&prefix[..PADDING]);
+            for (subset, &subset_len) in subsets {
+                let line = &mut draft[end..end + 3 * PADDING];
+                line[..PADDING].copy_from_slice(&short_prefix);
+                end += prefix_len + finish_line(&mut line[prefix_len..], subset, subset_len, count);
+            }
+        } else {
+            for (subset, &subset_len) in subsets {
+                copy_padded::<_, PADDING>(prefix, prefix_len, &mut draft[end..]);
+                end += prefix_len + finish_line(&mut draft[end + prefix_len..], subset, subset_len, count);
+            }
         }
         self.lines.commit(end, lines)
     }
+}
+
+/// Writes a subset and a count, and gives their length.
+#[inline(always)]
+fn finish_line(rest: &mut [u8], subset: &[u8], subset_len: u8, (count, count_len): (Short, usize)) -> usize {
+    let subset_len = usize::from(subset_len) % (2 * ENTRY_BYTES);
+    rest[..ENTRY_BYTES].copy_from_slice(&subset[..ENTRY_BYTES]);
+    rest[subset_len..subset_len + count.len()].copy_from_slice(&count);
+    subset_len + count_len
 }

@@ -103,8 +103,7 @@ impl CountTexts {
         if self.counts[slot] != count {
             self.format(slot, count);
         }
-        let text = self.texts[slot];
-        (text, usize::from(text[15] % 16))
+        (self.texts[slot], usize::from(self.texts[slot][15] % 16))
     }
 
     #[inline(never)]

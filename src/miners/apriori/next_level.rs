@@ -114,13 +114,13 @@ impl Pass<'_> {
             let first_found = self.scratch.found.len();
             if len == 1 {
                 // Every pair is a candidate, so they are all counted in one sweep.
-                let pairs = self.counter.pairs(parent, self.min_count);
+                let pairs = self.counter.pairs(simd, parent, self.min_count);
                 self.scratch.found.extend(pairs.map(|(key, count)| Extension { parent, key, count }));
                 work += self.counter.gather_cost();
             } else {
                 work += self.join_and_prune(len);
                 if !self.scratch.candidates.is_empty() {
-                    work += self.counter.cover(simd, &self.walk, len, self.monitor)?;
+                    work += self.counter.cover(simd, &self.walk, len)?;
                     work += self.scratch.candidates.len() * self.counter.count_cost();
                 }
                 for &key in &self.scratch.candidates {
