@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arules::io::{Destination, FileErrorKind, Reader, Writer};
+use arules::io::{Destination, FileErrorKind, Reader, RuleSource, Writer};
 use arules::{
     Apriori, Auto, Control, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, Itemsets, Metric, Query, RuleQuery, Support,
     Target, TransactionDb,
@@ -122,12 +122,17 @@ fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
             format!("{} itemsets in {} baskets\n\n{itemsets}\n", itemsets.len(), db.len())
         }
         (true, format) => {
-            let itemsets = itemsets_for_rules(&miner, &db, args, &control)?;
+            // With no miner named, the rules come straight from the database.
+            let itemsets = match args.algorithm {
+                Algorithm::Auto => None,
+                _ => Some(itemsets_for_rules(&miner, &db, args, &control)?),
+            };
             let query = rule_query(args).control(control);
             if format == OutputFormat::Fimi {
-                return Ok(Writer::fimi().stream_rules(to, &itemsets, query).map(drop)?);
+                let source = itemsets.as_ref().map_or((&db, support(args)).into(), RuleSource::from);
+                return Ok(Writer::fimi().stream_rules(to, source, query).map(drop)?);
             }
-            let mut rules = itemsets.rules(query)?;
+            let mut rules = itemsets.map_or_else(|| db.mine_rules(support(args), &query), |sets| sets.rules(&query))?;
             rules.sort_by_metric(Metric::Confidence);
             format!("{} rules in {} baskets\n\n{rules}\n", rules.len(), db.len())
         }
@@ -146,9 +151,12 @@ fn miner(algorithm: Algorithm) -> Box<dyn FrequentItemsetMiner> {
     }
 }
 
+fn support(args: &Args) -> Support {
+    args.min_support.map_or(Support::Count(args.min_count.unwrap_or(0)), Support::Fraction)
+}
+
 fn query(args: &Args) -> Query {
-    let support = args.min_support.map_or(Support::Count(args.min_count.unwrap_or(0)), Support::Fraction);
-    let query = Query::new(support).max_len(args.max_len.unwrap_or(usize::MAX));
+    let query = Query::new(support(args)).max_len(args.max_len.unwrap_or(usize::MAX));
     match args.target {
         Some(Goal::All) => query.target(Target::All),
         Some(Goal::Closed) => query.target(Target::Closed),
@@ -160,6 +168,7 @@ fn query(args: &Args) -> Query {
 fn rule_query(args: &Args) -> RuleQuery {
     RuleQuery::new()
         .min_confidence(args.min_confidence)
+        .max_len(args.max_len.unwrap_or(usize::MAX))
         .max_consequent_len(args.max_consequent_len.unwrap_or(usize::MAX))
 }
 
@@ -174,14 +183,7 @@ fn itemsets_for_rules(
     if miner.default_target() == Target::All {
         return Ok(miner.mine(db, query)?);
     }
-    if args.max_len.is_some() {
-        return Err(format!(
-            "--max-len would drop the rules within longer maximal sets; use another --algorithm than {}",
-            miner.name()
-        )
-        .into());
-    }
-    Ok(miner.mine(db, query)?.with_subsets(db, control.clone())?)
+    Ok(miner.mine(db, query.max_len(usize::MAX))?.with_subsets(db, control.clone())?)
 }
 
 fn control(args: &Args, bar: &ProgressBar) -> Control {

@@ -109,7 +109,8 @@ pub(crate) trait Kernels: Simd {
     fn lanes_below<const LANES: usize>(self, lanes: &[u32; LANES], bound: u32) -> u64 {
         let mut below = 0;
         for (index, lanes) in lanes.chunks_exact(ID_LANES).enumerate() {
-            below |= u32x16::from_slice(self, lanes).simd_lt(u32x16::splat(self, bound)).to_bitmask() << (index * ID_LANES);
+            below |=
+                u32x16::from_slice(self, lanes).simd_lt(u32x16::splat(self, bound)).to_bitmask() << (index * ID_LANES);
         }
         below
     }

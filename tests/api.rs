@@ -123,3 +123,15 @@ fn an_outside_miners_mistakes_are_errors() {
         assert!(matches!(itemsets.rules(RuleQuery::new()), Err(Error::IncompleteItemsets)));
     }
 }
+
+#[test]
+fn the_automatic_miner_picks_the_fp_tree_for_repeated_sparse_baskets() {
+    let chosen = |distinct: u64, items: u32| {
+        let basket = |number: u64| {
+            let mut random = fastrand::Rng::with_seed(number % distinct);
+            [(); 6].map(|()| random.u32(..items))
+        };
+        (0..20_000).map(basket).collect::<TransactionDb<u32>>().mine(Support::Count(30)).unwrap().algorithm()
+    };
+    assert_eq!([chosen(500, 2000), chosen(20_000, 2000), chosen(500, 20)], ["fp-growth", "eclat", "eclat"]);
+}

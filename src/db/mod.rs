@@ -132,6 +132,12 @@ impl<T> TransactionDb<T> {
         &self.origin
     }
 
+    /// By id, whether the item is in at least `min_count` baskets.
+    #[cfg(feature = "io")]
+    pub(crate) fn frequent_items(&self, min_count: u64) -> Result<Vec<bool>> {
+        Ok(self.whole_baskets()?.item_counts().map(|count| u64::from(count) >= min_count).collect())
+    }
+
     /// The baskets as ids, unless some did not fit.
     pub(crate) fn whole_baskets(&self) -> Result<&Baskets> {
         match self.overflow {

@@ -87,12 +87,7 @@ impl<'a> BranchCounter<'a> {
     /// Catches up with the first `len` items of the walk's set, and gives the work done in cycles.
     /// Nothing is built for a branch until something in it has to be counted.
     #[inline(always)]
-    pub(crate) fn cover(
-        &mut self,
-        simd: impl Kernels,
-        walk: &SubsetWalk<'_>,
-        len: usize,
-    ) -> Result<usize> {
+    pub(crate) fn cover(&mut self, simd: impl Kernels, walk: &SubsetWalk<'_>, len: usize) -> Result<usize> {
         let mut work = 0;
         if self.covered == 0 {
             simd.outlined(

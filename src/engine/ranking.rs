@@ -14,7 +14,7 @@ pub(super) struct Ranking<'a> {
     /// In column order. Equal counts go by id.
     pub(super) candidates: Vec<Candidate>,
     /// By id: its column, or [`DROPPED`].
-    columns: Vec<u32>,
+    pub(super) columns: Vec<u32>,
 }
 
 impl<'a> Ranking<'a> {

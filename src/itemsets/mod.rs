@@ -166,6 +166,13 @@ impl<T> Itemsets<T> {
         self.sets.set_order(order);
     }
 
+    /// By id, whether a set holds the item.
+    pub(crate) fn items_used(&self) -> Vec<bool> {
+        let mut used = vec![false; self.origin.labels().len()];
+        self.iter().flat_map(|set| set.ids).for_each(|&id| used[id as usize] = true);
+        used
+    }
+
     #[inline]
     fn at(&self, slot: Slot) -> Itemset<'_, T> {
         Itemset::new(set_at(self.sets.locate(slot)), &self.origin)

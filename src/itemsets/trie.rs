@@ -52,7 +52,7 @@ impl Layer {
     }
 }
 
-/// Sets as paths of ascending items. Layer 0 holds one node, the empty set.
+/// Sets as paths, all in one order of their items; siblings ascend. Layer 0 holds one node, the empty set.
 #[derive(Clone, Debug)]
 pub(crate) struct SetTrie {
     pub(crate) layers: Vec<Layer>,
@@ -81,12 +81,23 @@ impl SetTrie {
 
         let mut trie = Self::new(basket_count);
         let mut previous: &[u32] = &[];
-        for part in slots.chunks(1 << 16) {
+        let mut fetched = Vec::new();
+        for part in slots.chunks(1 << 10) {
             check()?;
-            for &(_, slot) in part {
-                let (ids, count) = set_at(sets.locate(slot));
-                for depth in common_prefix(previous, ids) + 1..=ids.len() {
-                    trie.push(depth, ids[depth - 1], if depth == ids.len() { count } else { 0 });
+            // The sets are now scattered in memory. A loop that only fetches them lets the cache
+            // misses overlap.
+            fetched.clear();
+            fetched.extend(
+                part.iter()
+                    .map(|&(_, slot)| set_at(sets.locate(slot)))
+                    .map(|(ids, count)| (ids, count, ids[ids.len() - 1])),
+            );
+            for &(ids, count, last) in &fetched {
+                for depth in common_prefix(previous, ids) + 1..ids.len() {
+                    trie.push(depth, ids[depth - 1], 0);
+                }
+                if ids != previous {
+                    trie.push(ids.len(), last, count);
                 }
                 previous = ids;
             }
@@ -118,6 +129,10 @@ impl SetTrie {
         if self.layers.len() == 1 {
             self.layers[0].child_bounds.clear();
         }
+    }
+
+    pub(crate) fn bytes(&self) -> u128 {
+        self.layers.iter().map(|layer| layer.items.len() as u128 * NODE_BYTES).sum()
     }
 
     /// The count of a set of ascending items.

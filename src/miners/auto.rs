@@ -1,12 +1,25 @@
 //! The automatic choice of a miner.
 
-use super::Eclat;
-use super::{FrequentItemsetMiner, MiningJob};
-use crate::Result;
-use crate::{Itemsets, Query, TransactionDb};
+use hashbrown::HashMap;
+
+use super::{Eclat, FpGrowth, FrequentItemsetMiner, MiningJob};
+use crate::db::Baskets;
+use crate::engine::is_sparse;
+use crate::{Itemsets, Query, Result, TransactionDb};
+
+/// Building an FP-tree costs several times what occurrence lists do. The two break even when the
+/// distinct baskets are about this share of the data.
+const FP_TREE_SHARE: f64 = 0.15;
+/// Baskets whose copies are counted to estimate that share.
+const SAMPLES: usize = 128;
+/// With fewer baskets there is too little to gain by looking.
+const LEAST_BASKETS: usize = 10_000;
 
 /// Picks a miner to suit the data. [`TransactionDb::mine`] uses it, and
 /// [`Itemsets::algorithm`] tells what it chose.
+///
+/// That is [`FpGrowth`] for a large sparse database in which most baskets are repeats, and [`Eclat`]
+/// otherwise. Both go on to choose a layout for each branch from its size and density.
 ///
 /// ```
 /// use arules::{Auto, FrequentItemsetMiner, Support, TransactionDb};
@@ -32,10 +45,35 @@ impl FrequentItemsetMiner for Auto {
     }
 
     fn search(&self, job: &mut MiningJob<'_>) -> Result<()> {
-        let miner = Eclat::new();
+        let repetitive = job.baskets.row_count() >= LEAST_BASKETS
+            && is_sparse(job.baskets, job.goal)
+            && distinct_share(job.baskets) < FP_TREE_SHARE;
+        let miner: &dyn FrequentItemsetMiner = if repetitive { &FpGrowth::new() } else { &Eclat::new() };
         job.algorithm = miner.name();
         miner.search(job)
     }
+}
+
+/// Estimates the share of all entries that would be left if equal rows were merged.
+fn distinct_share(baskets: &Baskets) -> f64 {
+    // A cheap mark spares nearly all other rows the hashing.
+    const MARKS: usize = 1 << 13;
+    let mark = |row: &[u32]| {
+        row.iter().rev().take(2).fold(row.len(), |mark, &id| mark.wrapping_mul(97).wrapping_add(id as usize)) % MARKS
+    };
+    let samples = (0..SAMPLES).map(|sample| baskets.row(sample * (baskets.row_count() / SAMPLES) + sample % 61));
+    let mut is_marked = vec![false; MARKS];
+    samples.clone().for_each(|row| is_marked[mark(row)] = true);
+    let mut copies: HashMap<&[u32], u32> = samples.clone().map(|row| (row, 0)).collect();
+    for (row, _) in baskets.rows().filter(|(row, _)| row.len() > 1 && is_marked[mark(row)]) {
+        if let Some(copies) = copies.get_mut(row) {
+            *copies += 1;
+        }
+    }
+    // Rows of one item cost neither miner anything.
+    let samples = samples.filter(|row| row.len() > 1);
+    let distinct: f64 = samples.clone().map(|row| row.len() as f64 / f64::from(copies[row])).sum();
+    distinct / samples.map(|row| row.len() as f64).sum::<f64>()
 }
 
 impl<T> TransactionDb<T> {

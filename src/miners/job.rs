@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::FrequentItemsetMiner;
 use crate::db::Baskets;
 use crate::engine::emit::{Log, Step};
-use crate::engine::{self, Strategy};
+use crate::engine::{self, Order, Strategy};
 use crate::query::{Goal, Monitor, Query, Target};
 use crate::results::{Output, Position, Sink};
 use crate::{Error, Result, TransactionDb};
@@ -102,7 +102,7 @@ impl MiningJob<'_> {
 
     /// Runs the shared depth-first search.
     pub(super) fn search(&self, strategy: Strategy) -> Result<()> {
-        engine::search(self.baskets, self.goal, strategy, self.monitor, self.output)
+        engine::search(self.baskets, self.goal, strategy, Order::Quickest, self.monitor, self.output)
     }
 
     fn flush(&mut self) -> Result<()> {

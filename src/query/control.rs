@@ -97,6 +97,10 @@ impl Control {
         self
     }
 
+    pub(crate) fn budget(&self) -> u64 {
+        self.memory_budget
+    }
+
     /// The same limits for a step on the way, whose results are not the caller's.
     pub(crate) fn for_intermediate_step(&self) -> Self {
         Self { max_results: u64::MAX, on_progress: None, ..self.clone() }

@@ -130,7 +130,7 @@ impl<'a> Monitor<'a> {
         buffer.try_reserve(additional).map_err(|_| self.out_of_memory())
     }
 
-    fn out_of_memory(&self) -> Error {
+    pub(crate) fn out_of_memory(&self) -> Error {
         Error::MemoryBudget { budget: self.control.memory_budget }
     }
 }

@@ -23,7 +23,7 @@ pub enum Support {
 }
 
 impl Support {
-    pub(super) fn min_count(self, basket_count: u32) -> Result<u64> {
+    pub(crate) fn min_count(self, basket_count: u32) -> Result<u64> {
         match self {
             Self::Count(0) => Err(Error::invalid("min_count", 0, "at least 1")),
             Self::Count(count) => Ok(count),

@@ -13,32 +13,42 @@ const RULES_PER_BATCH: usize = 1 << 12;
 /// Roughly the cycles that trying one split takes.
 const SPLIT_CYCLES: usize = 32;
 
-/// Sends the rules of all sets in `sets`, whose ids are below `id_bound`, to `output`.
+/// Sends the rules of all sets in `sets` to `output`. `ids` gives the id for each of the trie's keys.
 pub(super) fn generate(
     sets: &SetTrie,
-    id_bound: usize,
+    ids: impl Iterator<Item = u32>,
     query: &RuleQuery,
     monitor: &Monitor<'_>,
     output: &dyn Output<RuleRecord>,
 ) -> Result<()> {
     let roots = sets.layers[0].children(0);
-    let mut singles = vec![Single::default(); id_bound];
+    let mut items: Vec<Item> = ids.zip(0..).map(|(id, key)| Item { key, id, node: 0, count: 0 }).collect();
     for node in roots.clone() {
-        let layer = &sets.layers[1];
-        singles[layer.items[node as usize] as usize] = Single { node, count: layer.counts[node as usize] };
+        let item = &mut items[sets.layers[1].items[node as usize] as usize];
+        (item.node, item.count) = (node, sets.layers[1].counts[node as usize]);
     }
     monitor.plan_steps(roots.len());
-    let walk = SubsetWalk::new(sets, roots);
-    parallel::run(
-        Generator { sets, singles: &singles, query, monitor, walk, batch: Batch::default(), work: 0 },
-        output,
+    let generator = Generator {
+        sets,
+        items: &items,
+        query,
         monitor,
-    )
+        walk: SubsetWalk::new(sets, roots),
+        path: [Item::default(); LONGEST_SET],
+        sorted_ids: vec![[u32::MAX; LONGEST_SET]; sets.layers.len()],
+        batch: Batch::default(),
+        work: 0,
+    };
+    parallel::run(generator, output, monitor)?;
+    monitor.finish();
+    Ok(())
 }
 
-/// The set of one item.
+/// An item, with the node and the count of the set that holds it alone.
 #[derive(Clone, Copy, Default)]
-struct Single {
+struct Item {
+    key: u32,
+    id: u32,
     node: u32,
     count: u32,
 }
@@ -49,15 +59,19 @@ struct Batch {
     /// Where the current set's ids are; they are kept only if it gives a rule.
     start: usize,
     records: Vec<RuleRecord>,
-    len: usize,
 }
 
 struct Generator<'a> {
     sets: &'a SetTrie,
-    singles: &'a [Single],
+    /// By key.
+    items: &'a [Item],
     query: &'a RuleQuery,
     monitor: &'a Monitor<'a>,
     walk: SubsetWalk<'a>,
+    /// The current set in the trie's order. A *position* is an index into this.
+    path: [Item; LONGEST_SET],
+    /// For each prefix of `path`, its ids ascending, which is the order that rules show.
+    sorted_ids: Vec<[u32; LONGEST_SET]>,
     batch: Batch,
     work: usize,
 }
@@ -72,12 +86,53 @@ struct Set {
     movable: u32,
 }
 
+impl Set {
+    /// The rule with the given consequent, for a set whose ids are at `start` in the batch.
+    #[inline(always)]
+    fn rule(self, start: usize, consequent: u32, antecedent_count: u32, consequent_count: u32) -> RuleRecord {
+        RuleRecord {
+            start: start as u32,
+            antecedent: u32::MAX >> (32 - self.len) & !consequent,
+            consequent,
+            count: self.count,
+            // Only a faulty miner makes a subset rarer than its set; metrics rely on it not being.
+            antecedent_count: antecedent_count.max(self.count),
+            consequent_count: consequent_count.max(self.count),
+        }
+    }
+}
+
+/// Rules out most splits that are not confident before their antecedent is looked up.
+///
+/// The baskets that lack only item `q` of the set hold any antecedent without `q`, and none with it.
+/// So moving `q` to the consequent raises the antecedent's count by at least their number.
+struct Outlook {
+    /// That number for each position.
+    gains: [u32; LONGEST_SET],
+    /// No antecedent with a higher count is confident.
+    most: u32,
+}
+
+impl Outlook {
+    /// Those of `candidates` after position `last` that can leave an antecedent of this count.
+    #[inline(always)]
+    fn narrow(&self, simd: impl Kernels, candidates: u32, last: usize, antecedent_count: u32) -> u32 {
+        let too_much = self.most.saturating_sub(antecedent_count).saturating_add(1);
+        candidates & (simd.lanes_below(&self.gains, too_much) & u64::MAX << (last + 1)) as u32
+    }
+}
+
 /// A confident split of the current set.
+#[derive(Clone, Copy)]
 struct Split {
+    /// The number of items in the consequent.
+    moved: usize,
+    /// The positions, all after the consequent's, that may yet join it.
+    candidates: u32,
+    /// As in a [`RuleRecord`].
     consequent: u32,
     consequent_node: u32,
-    /// For each `end` beyond the consequent's last position, the node of the antecedent's items
-    /// before `end`.
+    /// For each `end` beyond the consequent's last position, the node of the antecedent's items before `end`.
     antecedent_nodes: [u32; LONGEST_SET + 1],
 }
 
@@ -95,15 +150,15 @@ impl Task for Generator<'_> {
     }
 
     fn split(&mut self) -> Option<Self> {
-        Some(Self { walk: self.walk.split()?, batch: Batch::default(), ..*self })
+        Some(Self { walk: self.walk.split()?, sorted_ids: self.sorted_ids.clone(), batch: Batch::default(), ..*self })
     }
 }
 
 impl Generator<'_> {
     #[inline(always)]
     fn visit_sets(&mut self, simd: impl Kernels, sink: &mut dyn Sink<RuleRecord>) -> Result<Status> {
-        let pause = self.work + parallel::work_per_pause(self.monitor);
-        let max_len = self.query.max_len();
+        self.work = 0;
+        let (pause, max_len) = (parallel::work_per_pause(self.monitor), self.query.longest());
         while self.work < pause {
             let Some(len) = self.walk.next(simd)? else { return Ok(Status::Done) };
             self.work += len * SPLIT_CYCLES;
@@ -111,6 +166,8 @@ impl Generator<'_> {
             if count == 0 {
                 return Err(Error::IncompleteItemsets);
             }
+            self.path[len - 1] = self.items[self.walk.item(len - 1) as usize];
+            self.sorted_ids[len] = simd.insert_sorted(&self.sorted_ids[len - 1], self.path[len - 1].id);
             if len >= 2 {
                 self.split_set(simd, len, count, sink)?;
             }
@@ -118,60 +175,81 @@ impl Generator<'_> {
                 self.walk.descend();
             }
         }
-        self.work = 0;
         Ok(Status::Paused)
     }
 
     #[inline(always)]
     fn split_set(&mut self, simd: impl Kernels, len: usize, count: u32, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
-        grow(&mut self.batch.ids, self.batch.start + len);
-        grow(&mut self.batch.records, self.batch.len + len);
-        let mut set = Set { len, count, movable: 0 };
-        let subset_counts = &self.sets.layers[len - 1].counts;
-        for position in 0..len {
-            let item = self.walk.item(position);
-            self.batch.ids[self.batch.start + position] = item;
-            let antecedent_count = subset_counts[self.walk.subsets(len)[position] as usize];
-            let confident = self.offer(set, 1 << position, antecedent_count, self.singles[item as usize].count);
-            set.movable |= u32::from(confident) << position;
+        let (subsets, subset_counts) = (self.walk.subsets(len), &self.sets.layers[len - 1].counts[..]);
+        let mut movable = 0;
+        for (position, &subset) in subsets.iter().enumerate() {
+            movable |= u32::from(self.query.is_confident(count, subset_counts[subset as usize])) << position;
         }
-
-        if self.query.max_consequent_len > 1 && len > 2 {
-            let mut split = Split { consequent: 0, consequent_node: 0, antecedent_nodes: [0; LONGEST_SET + 1] };
-            for position in set_bits(set.movable.into()).take_while(|&position| set.movable >> position > 1) {
-                split.consequent = 1 << position;
-                split.consequent_node = self.singles[self.walk.item(position) as usize].node;
-                for end in position + 1..=len {
-                    split.antecedent_nodes[end] = self.walk.subsets(end)[position];
-                }
-                self.lengthen(simd, set, &split, sink)?;
+        if movable == 0 {
+            return Ok(());
+        }
+        let (set, start, sorted_ids) = (Set { len, count, movable }, self.batch.start, &self.sorted_ids[len]);
+        grow(&mut self.batch.ids, start + LONGEST_SET);
+        self.batch.ids[start..start + LONGEST_SET].copy_from_slice(sorted_ids);
+        let first_rule = self.batch.records.len();
+        if len - 1 <= self.query.max_antecedent_len {
+            for position in set_bits(movable.into()) {
+                let (item, antecedent_count) = (self.path[position], subset_counts[subsets[position] as usize]);
+                self.batch.records.push(set.rule(start, bit_of(simd, sorted_ids, item), antecedent_count, item.count));
             }
+            self.apply_thresholds(first_rule);
         }
 
-        if self.batch.records[..self.batch.len].last().is_some_and(|rule| rule.start as usize == self.batch.start) {
+        if self.query.max_consequent_len > 1 && len > 2 && !movable.is_power_of_two() {
+            self.split_further(simd, set, sink)?;
+        }
+
+        if self.batch.records.last().is_some_and(|rule| rule.start as usize == self.batch.start) {
             self.batch.start += len;
         }
-        if self.batch.len >= RULES_PER_BATCH { self.flush(0, sink) } else { Ok(()) }
+        if self.batch.records.len() >= RULES_PER_BATCH { self.flush(0, sink) } else { Ok(()) }
     }
 
-    /// Tries moving each later item to the consequent of `split`. The recursion is at most as deep
-    /// as a set is long, which is [`LONGEST_SET`].
+    /// Finds the current set's rules with two or more items in the consequent.
+    #[inline(always)]
+    fn split_further(&mut self, simd: impl Kernels, set: Set, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
+        let mut outlook = Outlook { gains: [0; _], most: self.query.antecedent_count_bound(set.count) };
+        for (gain, &subset) in outlook.gains.iter_mut().zip(self.walk.subsets(set.len)) {
+            *gain = self.sets.layers[set.len - 1].counts[subset as usize].saturating_sub(set.count);
+        }
+        let mut split = Split { moved: 1, candidates: 0, consequent: 0, consequent_node: 0, antecedent_nodes: [0; _] };
+        for position in set_bits(set.movable.into()) {
+            split.candidates = outlook.narrow(simd, set.movable, position, set.count + outlook.gains[position]);
+            if split.candidates != 0 {
+                split.consequent = bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
+                split.consequent_node = self.path[position].node;
+                for end in position + 1..=set.len {
+                    split.antecedent_nodes[end] = self.walk.subsets(end)[position];
+                }
+                self.lengthen(simd, set, &outlook, &split, sink)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tries moving each candidate to the consequent of `split`. The recursion is at most as deep as
+    /// a set is long, which is [`LONGEST_SET`].
     fn lengthen<K: Kernels>(
         &mut self,
         simd: K,
         set: Set,
+        outlook: &Outlook,
         split: &Split,
         sink: &mut dyn Sink<RuleRecord>,
     ) -> Result<()> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let moved = split.consequent.count_ones() as usize + 1;
-                let later = set.movable & u32::MAX.unbounded_shl(split.consequent.ilog2() + 1);
-                let mut longer = Split { consequent: 0, consequent_node: 0, antecedent_nodes: [0; LONGEST_SET + 1] };
-                for position in set_bits(later.into()) {
+                let moved = split.moved + 1;
+                let mut longer = Split { moved, antecedent_nodes: [0; _], ..*split };
+                for position in set_bits(split.candidates.into()) {
                     self.work += SPLIT_CYCLES;
-                    if self.work % (parallel::PAUSE_CYCLES * 4) == 0 {
+                    if self.work.is_multiple_of(4 * parallel::PAUSE_CYCLES) {
                         self.monitor.check()?;
                     }
                     let mut node = split.antecedent_nodes[position];
@@ -181,19 +259,27 @@ impl Generator<'_> {
                         longer.antecedent_nodes[next + 1] = node;
                     }
                     let antecedent_count = self.sets.layers[set.len - moved].counts[node as usize];
-                    if !self.is_confident(set, antecedent_count) {
+                    if !self.query.is_confident(set.count, antecedent_count) {
                         continue;
                     }
-                    longer.consequent = split.consequent | 1 << position;
-                    longer.consequent_node = self.child(simd, moved - 1, split.consequent_node, position)?;
-                    let consequent_count = self.sets.layers[moved].counts[longer.consequent_node as usize];
-                    grow(&mut self.batch.records, self.batch.len + 1);
-                    self.offer(set, longer.consequent, antecedent_count, consequent_count);
-                    if self.batch.len >= RULES_PER_BATCH {
+                    longer.candidates = outlook.narrow(simd, split.candidates, position, antecedent_count);
+                    longer.consequent = split.consequent | bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
+                    longer.consequent_node = self.child(simd, split.moved, split.consequent_node, position)?;
+                    if set.len - moved <= self.query.max_antecedent_len {
+                        let consequent_count = self.sets.layers[moved].counts[longer.consequent_node as usize];
+                        self.batch.records.push(set.rule(
+                            self.batch.start,
+                            longer.consequent,
+                            antecedent_count,
+                            consequent_count,
+                        ));
+                        self.apply_thresholds(self.batch.records.len() - 1);
+                    }
+                    if self.batch.records.len() >= RULES_PER_BATCH {
                         self.flush(set.len, sink)?;
                     }
-                    if moved < self.query.max_consequent_len.min(set.len - 1) && later >> position > 1 {
-                        self.lengthen(simd, set, &longer, sink)?;
+                    if moved < self.query.max_consequent_len.min(set.len - 1) && longer.candidates != 0 {
+                        self.lengthen(simd, set, outlook, &longer, sink)?;
                     }
                 }
                 Ok(())
@@ -204,47 +290,40 @@ impl Generator<'_> {
     /// The child of `node`, at `depth`, for the current set's item at `position`.
     #[inline(always)]
     fn child(&self, simd: impl Kernels, depth: usize, node: u32, position: usize) -> Result<u32> {
-        match self.sets.child(simd, depth, node, self.walk.item(position)) {
+        match self.sets.child(simd, depth, node, self.path[position].key) {
             Some(child) => Ok(child),
             None => Err(Error::IncompleteItemsets),
         }
     }
 
+    /// Drops the rules from `first` on that fail a threshold other than confidence.
     #[inline(always)]
-    fn is_confident(&self, set: Set, antecedent_count: u32) -> bool {
-        f64::from(set.count) / f64::from(antecedent_count) >= self.query.min_confidence
-    }
-
-    /// Keeps a rule if the query wants it, and tells whether it is confident.
-    #[inline(always)]
-    fn offer(&mut self, set: Set, consequent: u32, antecedent_count: u32, consequent_count: u32) -> bool {
-        let antecedent = u32::MAX >> (32 - set.len) & !consequent;
-        let rule = RuleRecord {
-            start: self.batch.start as u32,
-            antecedent,
-            consequent,
-            count: set.count,
-            // Only a faulty miner makes a subset rarer than its set; metrics rely on it not being.
-            antecedent_count: antecedent_count.max(set.count),
-            consequent_count: consequent_count.max(set.count),
-        };
-        let confident = self.is_confident(set, antecedent_count);
-        let short = antecedent.count_ones() as usize <= self.query.max_antecedent_len;
-        self.batch.records[self.batch.len] = rule;
-        self.batch.len +=
-            usize::from(confident & short & self.query.admits(&rule.metrics(self.sets.layers[0].counts[0])));
-        confident
+    fn apply_thresholds(&mut self, first: usize) {
+        if self.query.has_thresholds() {
+            let basket_count = self.sets.layers[0].counts[0];
+            self.batch
+                .records
+                .extract_if(first.., |rule| !self.query.admits(&rule.metrics(basket_count)))
+                .for_each(drop);
+        }
     }
 
     /// Passes the batch on. The `open_ids` ids of a set that is still being split stay.
     #[inline(never)]
     fn flush(&mut self, open_ids: usize, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
-        let Batch { ids, start, records, len } = &mut self.batch;
-        if *len > 0 {
-            sink.accept(&ids[..*start + open_ids], &records[..*len])?;
+        let Batch { ids, start, records } = &mut self.batch;
+        if !records.is_empty() {
+            sink.accept(&ids[..*start + open_ids], records)?;
         }
         ids.copy_within(*start..*start + open_ids, 0);
-        (*start, *len) = (0, 0);
+        *start = 0;
+        records.clear();
         Ok(())
     }
+}
+
+/// The bit that stands for `item` in the rules of a set.
+#[inline(always)]
+fn bit_of(simd: impl Kernels, sorted_ids: &[u32; LONGEST_SET], item: Item) -> u32 {
+    simd.lanes_below(sorted_ids, item.id) as u32 + 1
 }

@@ -1,9 +1,10 @@
 //! Association rules.
 
-mod from_itemsets;
+mod calls;
 mod generate;
 mod query;
 mod recount;
+mod source;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -13,6 +14,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 
 pub use query::RuleQuery;
+pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
 pub use view::{Rule, RuleBatch, RuleSide};
 
@@ -20,7 +22,8 @@ use crate::db::Origin;
 use crate::metrics::Metric;
 use crate::results::{Slot, Slots, Store, format_share, write_table};
 
-/// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules).
+/// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules) or
+/// [`TransactionDb::mine_rules`](crate::TransactionDb::mine_rules).
 ///
 /// `Display` prints a table of the first 20 rules, or of as many as the precision says (`{:.50}`).
 ///

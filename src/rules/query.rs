@@ -28,11 +28,12 @@ use crate::{Error, Result};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct RuleQuery {
-    pub(super) min_confidence: f64,
+    min_confidence: f64,
     /// At most one for each metric, and none for confidence.
     thresholds: Vec<(Metric, f64)>,
     pub(super) max_antecedent_len: usize,
     pub(super) max_consequent_len: usize,
+    max_len: usize,
     pub(crate) control: Control,
 }
 
@@ -44,6 +45,7 @@ impl RuleQuery {
             thresholds: Vec::new(),
             max_antecedent_len: usize::MAX,
             max_consequent_len: usize::MAX,
+            max_len: usize::MAX,
             control: Control::new(),
         }
     }
@@ -77,6 +79,12 @@ impl RuleQuery {
         self
     }
 
+    /// The most items on both sides together, at least 1. A rule has at least 2.
+    pub fn max_len(mut self, items: usize) -> Self {
+        self.max_len = items;
+        self
+    }
+
     /// Sets the threads, budget, limit, deadline, cancellation and progress reports.
     pub fn control(mut self, control: Control) -> Self {
         self.control = control;
@@ -86,7 +94,11 @@ impl RuleQuery {
     pub(super) fn check(&self) -> Result<()> {
         Metric::Confidence.check_threshold(self.min_confidence)?;
         self.thresholds.iter().try_for_each(|&(metric, value)| metric.check_threshold(value))?;
-        let limits = [("max_antecedent_len", self.max_antecedent_len), ("max_consequent_len", self.max_consequent_len)];
+        let limits = [
+            ("max_antecedent_len", self.max_antecedent_len),
+            ("max_consequent_len", self.max_consequent_len),
+            ("max_len", self.max_len),
+        ];
         match limits.into_iter().find(|&(_, items)| items == 0) {
             Some((parameter, _)) => Err(Error::invalid(parameter, 0, "at least 1")),
             None => Ok(()),
@@ -94,8 +106,26 @@ impl RuleQuery {
     }
 
     /// The most items in a rule.
-    pub(super) fn max_len(&self) -> usize {
-        self.max_antecedent_len.saturating_add(self.max_consequent_len)
+    pub(super) fn longest(&self) -> usize {
+        self.max_antecedent_len.saturating_add(self.max_consequent_len).min(self.max_len)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_confident(&self, count: u32, antecedent_count: u32) -> bool {
+        f64::from(count) / f64::from(antecedent_count) >= self.min_confidence
+    }
+
+    /// At least the highest antecedent count with which a set of this count is confident.
+    #[inline(always)]
+    pub(super) fn antecedent_count_bound(&self, count: u32) -> u32 {
+        // `abs` is for a confidence of -0.0, and the 1 for rounding.
+        (f64::from(count) / self.min_confidence.abs() + 1.0) as u32
+    }
+
+    /// Whether there is a threshold other than confidence.
+    #[inline(always)]
+    pub(super) fn has_thresholds(&self) -> bool {
+        !self.thresholds.is_empty()
     }
 
     /// Whether a rule passes the thresholds other than confidence.

@@ -6,7 +6,7 @@ use crate::db::Baskets;
 use crate::engine::branch_counter::{BranchCounter, KeyedTree};
 use crate::engine::emit::{Log, SetOutput, Step};
 use crate::engine::parallel::{self, Status, Task};
-use crate::engine::{Strategy, search};
+use crate::engine::{Order, Strategy, search};
 use crate::itemsets::{Itemsets, Provenance, SetTrie, SubsetWalk};
 use crate::query::{Control, Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Sink};
@@ -46,13 +46,11 @@ impl<T: Hash + Eq> Itemsets<T> {
         // Labels are matched, not ids, so a database that was loaded again will do.
         let mut db_ids = vec![None; self.origin.labels().len()];
         let mut listed = vec![false; db.labels().len()];
-        for &id in self.iter().flat_map(|set| set.ids) {
-            if db_ids[id as usize].is_none() {
-                let db_id =
-                    db.origin().catalog.id(&self.origin.labels()[id as usize]).ok_or(Error::DatabaseMismatch)?;
-                db_ids[id as usize] = Some(db_id);
-                listed[db_id as usize] = true;
-            }
+        for ((label, db_id), _) in
+            self.origin.labels().iter().zip(&mut db_ids).zip(self.items_used()).filter(|&(_, used)| used)
+        {
+            let id = db.origin().catalog.id(label).ok_or(Error::DatabaseMismatch)?;
+            (*db_id, listed[id as usize]) = (Some(id), true);
         }
         let tree = KeyedTree::new(baskets, |id, _| listed[id as usize], monitor)?;
         let mut keys = vec![0; listed.len()];
@@ -104,7 +102,14 @@ fn all_subsets(sets: &Baskets, lengths: Lengths, control: &Control) -> Result<Se
     let monitor = &Monitor::start(&control)?;
     let collector = Collector::new(monitor);
     let goal = Goal { min_count: 1, target: Target::All, lengths };
-    search(sets, goal, Strategy::Vertical, monitor, &SetOutput { monitor, lengths, batches: &collector })?;
+    search(
+        sets,
+        goal,
+        Strategy::Vertical,
+        Order::Quickest,
+        monitor,
+        &SetOutput { monitor, lengths, batches: &collector },
+    )?;
     SetTrie::of_sets(&collector.into_store(), sets.item_counts().len(), 0, Some(monitor))
 }
 

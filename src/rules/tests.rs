@@ -80,7 +80,11 @@ proptest! {
         let rules = itemsets.rules(wish.query()).unwrap();
         let expected = wish.brute_force(&case.frequent(Target::All), &case);
         prop_assert_eq!(&sorted(listed(rules.iter())), &expected);
-        for control in controls().into_iter().step_by(2) {
+        let (db, support) = (case.db(), Support::Count(case.min_count));
+        let direct = db.mine_rules(support, wish.query()).unwrap();
+        prop_assert_eq!(&sorted(listed(direct.iter())), &expected);
+        for control in controls().into_iter().step_by(3) {
+            prop_assert!(db.mine_rules(support, wish.query().control(control.clone())).unwrap().iter().eq(&direct));
             prop_assert!(itemsets.rules(wish.query().control(control)).unwrap().iter().eq(&rules));
         }
 

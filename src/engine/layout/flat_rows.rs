@@ -29,7 +29,9 @@ impl FlatRows {
     pub(super) fn fill(
         &mut self,
         simd: impl Kernels,
-        source: &impl RowSource, sorted: bool, monitor: &Monitor<'_>,
+        source: &impl RowSource,
+        sorted: bool,
+        monitor: &Monitor<'_>,
     ) -> Result<()> {
         let row_count = source.row_count();
         grow(&mut self.cells, source.entry_count() + row_count + 1 + 4 * ID_LANES);

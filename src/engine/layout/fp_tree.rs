@@ -42,13 +42,17 @@ pub(crate) struct FpTree {
 
 impl FpTree {
     #[inline(always)]
-    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, monitor: &Monitor<'_>) -> Result<()> {
+    pub(crate) fn fill(
+        &mut self,
+        simd: impl Kernels,
+        source: &impl RowSource,
+        shape: Shape,
+        monitor: &Monitor<'_>,
+    ) -> Result<()> {
         self.whole_rows = shape.whole_rows;
         self.rows.fill(simd, source, true, monitor)?;
         let mut sorted: Vec<(u64, Span)> = self.rows.spans.iter().map(|&span| (0, span)).collect();
-        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), &|| {
-            monitor.check()
-        })?;
+        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), &|| monitor.check())?;
 
         self.rows.spans.clear();
         self.nodes.clear();

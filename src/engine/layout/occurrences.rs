@@ -16,7 +16,13 @@ pub(crate) struct Occurrences {
 
 impl Occurrences {
     #[inline(always)]
-    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, monitor: &Monitor<'_>) -> Result<()> {
+    pub(crate) fn fill(
+        &mut self,
+        simd: impl Kernels,
+        source: &impl RowSource,
+        shape: Shape,
+        monitor: &Monitor<'_>,
+    ) -> Result<()> {
         let whole_rows = shape.whole_rows;
         self.rows.fill(simd, source, !whole_rows, monitor)?;
         // In a sorted row the first column has nothing before it.

@@ -112,9 +112,13 @@ impl Projection {
         kept.for_each(|old| renumbering[old as usize] = DROPPED);
     }
 
-    /// Drops the rows with fewer than two entries, which add to no pair.
+    /// Drops the rows with fewer than two entries, which add to no pair, if they are likely to be many.
     #[inline(always)]
     pub(crate) fn drop_short_rows(&mut self) {
+        // At a mean length of 2, about 40% of the rows are short.
+        if self.entry_count > 2 * self.row_count {
+            return;
+        }
         let (columns, rows) = (&mut self.columns[..self.entry_count], &mut self.rows[..=self.entry_count]);
         rows[columns.len()] = u32::MAX;
         let (mut entries, mut row_count, mut continues) = (0, 0, false);

@@ -57,10 +57,10 @@ impl<'a, T: Task> Running<'a, T> {
     }
 }
 
-/// Pauses to let pass before sharing work. Starting rayon's pool or waking a thread costs about one
-/// pause's worth of time, which must be small against the job.
+/// Pauses to let pass before sharing work. Starting rayon's pool or waking a thread costs a few
+/// pauses' worth of time, which must be small against the job.
 #[cfg(feature = "rayon")]
-const SOLO_PAUSES: usize = 8;
+const SOLO_PAUSES: usize = 24;
 
 /// Runs `task` to its end, on as many threads as the monitor allows.
 pub(crate) fn run<T: Task>(task: T, output: &dyn Output<T::Record>, monitor: &Monitor<'_>) -> Result<()> {

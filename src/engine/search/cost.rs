@@ -9,17 +9,6 @@ use crate::simd::BLOCK_WORDS;
 /// The fixed cost of a node: mostly mispredicted branches.
 pub(super) const NODE: usize = 64;
 
-pub(crate) fn knob(i: usize) -> f64 {
-    static K: std::sync::OnceLock<Vec<f64>> = std::sync::OnceLock::new();
-    K.get_or_init(|| {
-        [3.0, 12.0, 3.0, 3.0, 8.0, 1.0, 1.0, 1.0]
-            .iter()
-            .enumerate()
-            .map(|(i, d)| std::env::var(format!("K{i}")).map_or(*d, |v| v.parse().unwrap()))
-            .collect()
-    })[i]
-}
-
 /// Counting one item in a cover of `words` words.
 #[inline(always)]
 pub(super) fn intersection(words: usize) -> usize {
@@ -46,19 +35,20 @@ pub(super) fn prefer_columns(shape: Shape, rows: usize, entries: usize) -> bool 
     let in_columns = pairs * intersection(words) as f64 + 4.0 * width * words as f64;
     let density = entries / (width * rows as f64);
     let shared_pairs = pairs * density * density * rows as f64;
-    let wide = knob(0) * shared_pairs + knob(1) * entries + (4 * NODE * shape.tail) as f64;
+    let wide = 3.0 * shared_pairs + 12.0 * entries + (4 * NODE * shape.tail) as f64;
     in_columns <= wide
 }
 
-/// Whether to merge `rows` rows before `pairs` intersections of `words` words.
+/// Whether to merge `rows` rows before `pairs` intersections of `words` words. The gain is unknown
+/// beforehand and may be nil, so merging is allowed a quarter of what the intersections would take.
 pub(super) fn worth_merging(shape: Shape, pairs: u64, rows: usize, words: usize) -> bool {
     let merging = 8 * NODE + 12 * rows * shape.width.div_ceil(64);
-    words > BLOCK_WORDS && pairs as f64 * (words / BLOCK_WORDS) as f64 > knob(2) * merging as f64
+    words > BLOCK_WORDS && pairs as f64 * (words / BLOCK_WORDS) as f64 > 4.0 * merging as f64
 }
 
 /// Whether `pairs` intersections gain more from a squeeze of `moves` moves than it costs.
 #[inline(always)]
 pub(super) fn worth_squeezing(shape: Shape, pairs: u64, moves: usize, words: usize, squeezed: usize) -> bool {
     let saved = pairs.saturating_mul((intersection(words) - intersection(squeezed)) as u64);
-    saved > (3 * NODE as u64 + 8 * words as u64 + knob(3) as u64 * moves as u64 * shape.width as u64)
+    saved > (3 * NODE as u64 + 8 * words as u64 + 3 * moves as u64 * shape.width as u64)
 }

@@ -78,7 +78,8 @@ impl Builder {
             Layout::Occurrences => level.occurrences.fill(simd, source, shape, monitor),
             Layout::FpTree => level.tree.fill(simd, source, shape, monitor),
             Layout::Columns => {
-                let merge = pairs.is_none_or(|pairs| self.tuning.eager || cost::worth_merging(shape, pairs, rows, rows / 64));
+                let merge =
+                    pairs.is_none_or(|pairs| self.tuning.eager || cost::worth_merging(shape, pairs, rows, rows / 64));
                 if !merge && !source.is_weighted() {
                     return level.columns.scatter(source, shape.width);
                 }

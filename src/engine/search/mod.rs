@@ -8,19 +8,26 @@ mod walk;
 use std::sync::Arc;
 
 use super::emit::{Log, Step};
-use super::layout::{AlignedWords, Projection};
+use super::layout::{AlignedWords, Projection, Shape};
 use super::parallel::{self, Status, Task};
 use super::ranking::Ranking;
 use crate::Result;
 use crate::db::Baskets;
-use crate::query::{Goal, Monitor};
+use crate::query::{Goal, Monitor, Target};
 use crate::results::{Output, Sink};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 use counter::{BlockCounter, Wide, WideCounter, WordCounter};
 use levels::{Builder, Layout, Level, parent_and_child};
 use walk::{Node, Pause, Walk};
 
-const SORTED_TAIL: usize = 6;
+/// The order in which a search takes the items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// Each node ranks its items anew, and sets aside its perfect extensions.
+    Quickest,
+    /// By their counts in the whole database, with a step for every set.
+    ByRank,
+}
 
 /// How a search holds the conditional databases that are too sparse for bit columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +43,7 @@ pub(crate) fn search(
     baskets: &Baskets,
     goal: Goal,
     strategy: Strategy,
+    order: Order,
     monitor: &Monitor<'_>,
     output: &dyn Output<Step>,
 ) -> Result<()> {
@@ -44,11 +52,13 @@ pub(crate) fn search(
         return Ok(());
     }
     let min_count = goal.min_count as u32;
-    let ranking = Ranking::new(baskets, |_, count| (min_count..basket_count).contains(&count), monitor);
+    let is_perfect = |count: u32| order == Order::Quickest && count == basket_count;
+    let ranking = Ranking::new(baskets, |_, count| count >= min_count && !is_perfect(count), monitor);
     let mut walk = Walk {
         min_count,
         target: goal.target,
         lengths: goal.lengths,
+        order,
         eager: monitor.tuning().eager,
         frames: Vec::new(),
         candidates: ranking.candidates.clone(),
@@ -57,7 +67,7 @@ pub(crate) fn search(
         pairs: 0,
     };
     let mut perfect = 0;
-    for (_, item) in baskets.item_counts().zip(0..).filter(|&(count, _)| count == basket_count) {
+    for (_, item) in baskets.item_counts().zip(0..).filter(|&(count, _)| is_perfect(count)) {
         walk.log.draft(perfect + 1)[perfect] = item;
         perfect += 1;
     }
@@ -75,6 +85,14 @@ pub(crate) fn search(
         search.move_top_frame_to(0);
     }
     parallel::run(search, output, monitor)
+}
+
+/// Whether the vertical search would start from occurrence lists rather than bit columns.
+pub(crate) fn is_sparse(baskets: &Baskets, goal: Goal) -> bool {
+    let frequent = baskets.item_counts().map(u64::from).filter(|&count| count >= goal.min_count);
+    let (width, entries) = frequent.fold((0, 0), |(width, entries), count| (width + 1, entries + count));
+    let shape = Shape { tail: width, width, whole_rows: goal.target != Target::All };
+    width > 0 && !cost::prefer_columns(shape, baskets.row_count(), entries.min(baskets.entry_count() as u64) as usize)
 }
 
 /// One thread's share of a search.
@@ -138,7 +156,8 @@ impl<'a> Search<'a> {
             Layout::Occurrences => Wide::Occurrences(&level.occurrences),
             Layout::FpTree => Wide::FpTree(&level.tree),
         };
-        let mut counter = WideCounter { simd, layout, projection, min_count: walk.min_count, whole_rows: walk.whole_rows() };
+        let mut counter =
+            WideCounter { simd, layout, projection, min_count: walk.min_count, whole_rows: walk.whole_rows() };
         simd.outlined(
             #[inline(always)]
             || walk.explore(&mut counter, index),
@@ -159,7 +178,8 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
         } else {
-            projection.renumber(parent_frame.end - parent_frame.start, candidates.iter().map(|candidate| candidate.column));
+            projection
+                .renumber(parent_frame.end - parent_frame.start, candidates.iter().map(|candidate| candidate.column));
             projection.drop_short_rows();
             builder.build(simd, projection, shape, Some(pairs), monitor, child)?;
         }

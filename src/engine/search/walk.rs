@@ -12,13 +12,16 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
-use super::cost;
 use super::counter::Counter;
+use super::{Order, cost};
 use crate::engine::emit::{Log, Step};
 use crate::engine::layout::{Candidate, Shape};
 use crate::engine::parallel::PAUSE_CYCLES;
 use crate::query::{Lengths, Target};
 use crate::simd::grow;
+
+/// The shortest tail that is sorted; in a shorter one that costs more than it saves.
+const SORTED_TAIL: usize = 6;
 
 /// A node whose branches are being searched.
 #[derive(Clone, Debug)]
@@ -57,6 +60,7 @@ pub(super) struct Walk {
     pub(super) min_count: u32,
     pub(super) target: Target,
     pub(super) lengths: Lengths,
+    pub(super) order: Order,
     pub(super) eager: bool,
     pub(super) frames: Vec<Frame>,
     pub(super) candidates: Vec<Candidate>,
@@ -158,14 +162,16 @@ impl Walk {
         let items = self.log.draft(branch + 2);
         items[0] = item;
         let (mut tail, mut perfect) = (0, 0);
+        let perfect_count = if self.order == Order::Quickest { count.into() } else { u64::MAX };
         let _ = counter.visit(
             &candidates[..branch],
             #[inline(always)]
             |candidate| {
                 found[tail] = candidate;
                 items[1 + perfect] = candidate.item;
-                tail += usize::from((candidate.count >= min_count) & (candidate.count != count));
-                perfect += usize::from(candidate.count == count);
+                let is_perfect = usize::from(u64::from(candidate.count) == perfect_count);
+                tail += usize::from(candidate.count >= min_count) - is_perfect;
+                perfect += is_perfect;
                 Continue(())
             },
         );
@@ -208,10 +214,9 @@ impl Walk {
             return None;
         }
 
-        // Rare items get the long tails, which keeps subtrees small. In a short tail, sorting costs
-        // more than it saves.
+        // Rare items get the long tails, which keeps subtrees small.
         let candidates = &mut self.candidates[start..start + tail];
-        if tail >= super::SORTED_TAIL {
+        if tail >= SORTED_TAIL && self.order == Order::Quickest {
             candidates.sort_by_key(|candidate| Reverse(candidate.count));
         }
 

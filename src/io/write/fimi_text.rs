@@ -15,11 +15,11 @@ pub(super) struct LabelTexts {
 }
 
 impl LabelTexts {
-    /// Formats the labels whose id is `wanted`, and refuses any that FIMI cannot hold.
-    pub(super) fn new<T: Display>(labels: &[T], wanted: impl Fn(u32) -> bool) -> Result<Self> {
+    /// Formats the labels that are `wanted`, and refuses any that FIMI cannot hold.
+    pub(super) fn new<T: Display>(labels: &[T], wanted: &[bool]) -> Result<Self> {
         let mut text = String::new();
         let mut spans = vec![(0, 0); labels.len()];
-        for ((label, span), _) in labels.iter().zip(&mut spans).zip(0..).filter(|&(_, id)| wanted(id)) {
+        for ((label, span), _) in labels.iter().zip(&mut spans).zip(wanted).filter(|&(_, &wanted)| wanted) {
             let start = text.len();
             let written = write!(text, "{label}");
             let reason = match &text[start..] {

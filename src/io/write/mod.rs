@@ -11,7 +11,8 @@ use std::fmt::Display;
 use crate::miners::Plan;
 use crate::query::Monitor;
 use crate::results::Gate;
-use crate::{FrequentItemsetMiner, Itemsets, Query, Result, RuleQuery, StreamSummary, TransactionDb};
+use crate::rules::RuleSource;
+use crate::{FrequentItemsetMiner, Query, Result, RuleQuery, StreamSummary, TransactionDb};
 pub use destination::Destination;
 use fimi_rules::FimiRules;
 use fimi_sets::FimiSets;
@@ -63,32 +64,32 @@ impl Writer {
         let query = query.into();
         let plan = Plan::new(miner, db, &query)?;
         let baskets = db.whole_baskets()?;
-        let labels = &LabelTexts::new(db.labels(), |id| u64::from(baskets.item_count(id)) >= plan.goal.min_count)?;
+        let labels = &LabelTexts::new(db.labels(), &db.frequent_items(plan.goal.min_count)?)?;
         let (simd, lengths, basket_count) = (plan.monitor.tuning().simd, plan.goal.lengths, baskets.total_weight());
         stream(to.into(), &plan.monitor, |gate| {
             plan.run(&FimiSets { gate, simd, labels, lengths, basket_count }).map(drop)
         })
     }
 
-    /// Writes the rules of `itemsets` as they are found, without keeping them, in no particular order.
+    /// Writes the rules of `&itemsets` or of `(&db, support)` as they are found, without keeping
+    /// them, in no particular order.
     ///
     /// # Errors
     ///
-    /// As for [`Itemsets::stream_rules`], and for a label that the format cannot hold or a failed write.
-    pub fn stream_rules<'a, T: Display>(
+    /// As for [`Itemsets::stream_rules`](crate::Itemsets::stream_rules), and for a label that the format cannot hold or a failed write.
+    pub fn stream_rules<'a, 's, T: Display + 's>(
         &self,
         to: impl Into<Destination<'a>>,
-        itemsets: &Itemsets<T>,
+        source: impl Into<RuleSource<'s, T>>,
         query: impl Into<RuleQuery>,
     ) -> Result<StreamSummary> {
         let query = query.into();
         let monitor = Monitor::start(&query.control)?;
-        let mut used = vec![false; itemsets.origin.labels().len()];
-        itemsets.iter().filter(|set| set.len() == 1).for_each(|set| used[set.ids[0] as usize] = true);
-        let labels = &LabelTexts::new(itemsets.origin.labels(), |id| used[id as usize])?;
-        let (simd, basket_count) = (monitor.tuning().simd, itemsets.origin.basket_count);
+        let source = source.into();
+        let labels = &LabelTexts::new(source.origin().labels(), &source.possible_items()?)?;
+        let (simd, basket_count) = (monitor.tuning().simd, source.origin().basket_count);
         stream(to.into(), &monitor, |gate| {
-            itemsets.send_rules(&query, &monitor, &FimiRules { gate, simd, labels, basket_count })
+            source.send(&query, &monitor, &FimiRules { gate, simd, labels, basket_count })
         })
     }
 }

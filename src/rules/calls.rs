@@ -1,14 +1,49 @@
-//! The calls that turn itemsets into rules.
+//! The calls that give rules, from itemsets or straight from a database.
 
 use std::hash::Hash;
 use std::ops::ControlFlow;
 
-use super::generate::generate;
-use super::{RuleBatch, RuleQuery, RuleRecord, Rules};
-use crate::itemsets::Itemsets;
-use crate::query::Monitor;
-use crate::results::{Collector, Output, StreamSummary, Streamer};
-use crate::{Error, Result, TransactionDb};
+use super::{RuleBatch, RuleQuery, RuleSource, Rules};
+use crate::{Itemsets, Result, StreamSummary, Support, TransactionDb};
+
+impl<T> TransactionDb<T> {
+    /// Collects the rules that have the given support. These are the [rules](Itemsets::rules) of
+    /// [`self.mine(support)`](Self::mine), in another order, for about half the time and memory.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"]]);
+    /// let rules = db.mine_rules(Support::Count(2), RuleQuery::new().min_confidence(0.7))?;
+    /// assert_eq!(rules.len(), 1); // {jam} => {tea}
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an invalid support or query, and when a limit of its [`Control`](crate::Control) is hit.
+    pub fn mine_rules(&self, support: Support, query: impl Into<RuleQuery>) -> Result<Rules<T>> {
+        RuleSource::from((self, support)).collect(&query.into())
+    }
+
+    /// Hands the rules that have the given support to `callback` in batches, as
+    /// [`Itemsets::stream_rules`] does. The frequent itemsets are held meanwhile, at 12 bytes each.
+    ///
+    /// # Errors
+    ///
+    /// For an invalid support or query, and when the itemsets exceed the memory budget.
+    pub fn stream_rules(
+        &self,
+        support: Support,
+        query: impl Into<RuleQuery>,
+        callback: impl FnMut(RuleBatch<'_, T>) -> ControlFlow<()> + Send,
+    ) -> Result<StreamSummary>
+    where
+        T: Send + Sync,
+    {
+        RuleSource::from((self, support)).stream(&query.into(), callback)
+    }
+}
 
 impl<T> Itemsets<T> {
     /// Collects the rules of these itemsets. Their order depends on neither the miner nor the
@@ -25,15 +60,11 @@ impl<T> Itemsets<T> {
     ///
     /// # Errors
     ///
-    /// [`Error::IncompleteItemsets`] unless the itemsets are [complete](Self::is_complete); use
+    /// [`Error::IncompleteItemsets`](crate::Error::IncompleteItemsets) unless the itemsets are [complete](Self::is_complete); use
     /// [`rules_with_db`](Self::rules_with_db) then. Also for an invalid query, and when a limit of
     /// its [`Control`](crate::Control) is hit.
     pub fn rules(&self, query: impl Into<RuleQuery>) -> Result<Rules<T>> {
-        let query = query.into();
-        let monitor = Monitor::start(&query.control)?;
-        let collector = Collector::new(&monitor);
-        self.send_rules(&query, &monitor, &collector)?;
-        Ok(Rules { origin: self.origin.clone(), rules: collector.into_store() })
+        RuleSource::from(self).collect(&query.into())
     }
 
     /// Collects the rules of these itemsets and of all their subsets, recounting in `db` whatever
@@ -62,7 +93,7 @@ impl<T> Itemsets<T> {
         if self.is_complete() && std::sync::Arc::ptr_eq(&self.origin.catalog, &db.origin().catalog) {
             return self.rules(query);
         }
-        self.with_subsets_up_to(db, query.max_len(), &query.control.for_intermediate_step())?.rules(query)
+        self.with_subsets_up_to(db, query.longest(), &query.control.for_intermediate_step())?.rules(query)
     }
 
     /// Hands the rules to `callback` in batches, as
@@ -89,33 +120,11 @@ impl<T> Itemsets<T> {
     pub fn stream_rules(
         &self,
         query: impl Into<RuleQuery>,
-        mut callback: impl FnMut(RuleBatch<'_, T>) -> ControlFlow<()> + Send,
+        callback: impl FnMut(RuleBatch<'_, T>) -> ControlFlow<()> + Send,
     ) -> Result<StreamSummary>
     where
         T: Send + Sync,
     {
-        let query = query.into();
-        let monitor = Monitor::start(&query.control)?;
-        let mut deliver = |ids: &[u32], records: &[RuleRecord]| {
-            callback(RuleBatch { ids, records: records.iter(), origin: &self.origin })
-        };
-        let streamer = Streamer::new(&monitor, &mut deliver);
-        let generated = self.send_rules(&query, &monitor, &streamer);
-        streamer.close(generated)
-    }
-
-    pub(crate) fn send_rules(
-        &self,
-        query: &RuleQuery,
-        monitor: &Monitor<'_>,
-        output: &dyn Output<RuleRecord>,
-    ) -> Result<()> {
-        query.check()?;
-        if !self.is_complete() {
-            return Err(Error::IncompleteItemsets);
-        }
-        generate(self.index(Some(monitor))?, self.origin.labels().len(), query, monitor, output)?;
-        monitor.finish();
-        Ok(())
+        RuleSource::from(self).stream(&query.into(), callback)
     }
 }

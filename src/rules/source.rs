@@ -1,0 +1,99 @@
+//! What rules are drawn from, and the two ways of taking them.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::generate::generate;
+use super::{RuleBatch, RuleQuery, RuleRecord, Rules};
+use crate::db::Origin;
+use crate::engine::all_sets;
+use crate::itemsets::Itemsets;
+use crate::query::{Monitor, Support};
+use crate::results::{Collector, Output, StreamSummary, Streamer};
+use crate::{Error, Result, TransactionDb};
+
+/// What a writer can draw rules from. It converts from `&itemsets`, and from `(&db, support)`.
+pub struct RuleSource<'a, T>(Source<'a, T>);
+
+enum Source<'a, T> {
+    Itemsets(&'a Itemsets<T>),
+    Db(&'a TransactionDb<T>, Support),
+}
+
+impl<'a, T> From<&'a Itemsets<T>> for RuleSource<'a, T> {
+    fn from(itemsets: &'a Itemsets<T>) -> Self {
+        Self(Source::Itemsets(itemsets))
+    }
+}
+
+impl<'a, T> From<(&'a TransactionDb<T>, Support)> for RuleSource<'a, T> {
+    fn from((db, support): (&'a TransactionDb<T>, Support)) -> Self {
+        Self(Source::Db(db, support))
+    }
+}
+
+impl<T> fmt::Debug for RuleSource<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Source::Itemsets(itemsets) => f.debug_struct("RuleSource").field("itemsets", &itemsets.len()).finish(),
+            Source::Db(db, support) => f.debug_struct("RuleSource").field("db", db).field("support", &support).finish(),
+        }
+    }
+}
+
+impl<'a, T> RuleSource<'a, T> {
+    pub(crate) fn origin(&self) -> &'a Origin<T> {
+        match self.0 {
+            Source::Itemsets(itemsets) => &itemsets.origin,
+            Source::Db(db, _) => db.origin(),
+        }
+    }
+
+    /// By id, whether a rule can hold the item.
+    #[cfg(feature = "io")]
+    pub(crate) fn possible_items(&self) -> Result<Vec<bool>> {
+        match self.0 {
+            Source::Itemsets(itemsets) => Ok(itemsets.items_used()),
+            Source::Db(db, support) => db.frequent_items(support.min_count(db.origin().basket_count)?),
+        }
+    }
+
+    pub(super) fn collect(self, query: &RuleQuery) -> Result<Rules<T>> {
+        let monitor = Monitor::start(&query.control)?;
+        let collector = Collector::new(&monitor);
+        self.send(query, &monitor, &collector)?;
+        Ok(Rules { origin: self.origin().clone(), rules: collector.into_store() })
+    }
+
+    pub(super) fn stream(
+        self,
+        query: &RuleQuery,
+        mut callback: impl FnMut(RuleBatch<'_, T>) -> ControlFlow<()> + Send,
+    ) -> Result<StreamSummary>
+    where
+        T: Send + Sync,
+    {
+        let (monitor, origin) = (Monitor::start(&query.control)?, self.origin());
+        let mut deliver =
+            |ids: &[u32], records: &[RuleRecord]| callback(RuleBatch { ids, records: records.iter(), origin });
+        let streamer = Streamer::new(&monitor, &mut deliver);
+        let generated = self.send(query, &monitor, &streamer);
+        streamer.close(generated)
+    }
+
+    pub(crate) fn send(&self, query: &RuleQuery, monitor: &Monitor<'_>, output: &dyn Output<RuleRecord>) -> Result<()> {
+        query.check()?;
+        match self.0 {
+            Source::Itemsets(itemsets) if !itemsets.is_complete() => Err(Error::IncompleteItemsets),
+            Source::Itemsets(itemsets) => {
+                generate(itemsets.index(Some(monitor))?, 0..self.origin().labels().len() as u32, query, monitor, output)
+            }
+            Source::Db(db, support) => {
+                let min_count = support.min_count(db.origin().basket_count)?;
+                let sets = all_sets(db.whole_baskets()?, min_count, query.longest(), &query.control)?;
+                monitor.charge(sets.trie.bytes())?;
+                generate(&sets.trie, sets.ids.into_iter(), query, monitor, output)
+            }
+        }
+    }
+}
