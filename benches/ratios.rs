@@ -45,20 +45,25 @@ fn collecting() {
     }
 }
 
-/// The cost of a rule with a longer consequent against that of a one-item rule.
+/// The cost of a rule with a longer consequent against that of a one-item rule: in a first call,
+/// which builds the index, and in a later one.
 fn consequents() {
     for (name, db, support) in databases() {
         let itemsets = db.mine(query(1.5 * support)).unwrap();
-        for confidence in [0.6, 0.9] {
+        for confidence in [0.75, 0.9] {
             let query = RuleQuery::new().min_confidence(confidence).control(one_thread());
             let queries = [query.clone().max_consequent_len(1), query];
-            // This also builds the index, which would otherwise flatter the longer rules.
             let [short, all] = queries.each_ref().map(|query| itemsets.rules(query).unwrap().len() as f64);
-            let [short_time, all_time] = medians(5, || queries.each_ref().map(|query| time(|| itemsets.rules(query))));
-            let (one_item, longer) = (1e9 * short_time / short, 1e9 * (all_time - short_time) / (all - short));
+            let [first, later, later_all] = medians(5, || {
+                let unindexed = itemsets.clone();
+                [0, 0, 1].map(|query| time(|| unindexed.rules(&queries[query])))
+            });
+            let [longer, first, later] =
+                [(later_all - later) / (all - short), first / short, later / short].map(|time| 1e9 * time);
             println!(
-                "{name} at {confidence}, {all} rules: {longer:.0} ns / {one_item:.0} ns = {:.2}",
-                longer / one_item
+                "{name} at {confidence}, {all} rules: {longer:.0} ns; {:.2} of {first:.0} ns at first, {:.2} of {later:.0} ns later",
+                longer / first,
+                longer / later
             );
         }
     }
@@ -101,8 +106,9 @@ fn choice_of_miner() {
         for target in [Target::All, Target::Closed] {
             let query = query(support).target(target);
             let miners: [&dyn FrequentItemsetMiner; 3] = [&Auto::new(), &Eclat::new(), &FpGrowth::new()];
-            let [auto, eclat, fp_growth] =
-                medians(7, || miners.each_ref().map(|miner| time(|| miner.count(&db, &query))));
+            // A first run leaves the allocator as this miner needs it, not as the previous one did.
+            let warm_time = |miner: &&dyn FrequentItemsetMiner| [(); 2].map(|()| time(|| miner.count(&db, &query)))[1];
+            let [auto, eclat, fp_growth] = medians(7, || miners.each_ref().map(warm_time));
             let chosen = db.mine(&query).unwrap().algorithm();
             println!(
                 "{name} {target}: eclat {eclat:.3} s, fp-growth {fp_growth:.3} s, auto ({chosen}) {:.2} of the better",

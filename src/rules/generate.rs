@@ -1,5 +1,6 @@
 //! Splitting itemsets into rules.
 
+use super::consequents::{Outlook, Split, SubsetMemo};
 use super::{RuleQuery, RuleRecord};
 use crate::engine::parallel::{self, Status, Task};
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
@@ -22,10 +23,9 @@ pub(super) fn generate(
     output: &dyn Output<RuleRecord>,
 ) -> Result<()> {
     let roots = sets.layers[0].children(0);
-    let mut items: Vec<Item> = ids.zip(0..).map(|(id, key)| Item { key, id, node: 0, count: 0 }).collect();
+    let mut items: Vec<Item> = ids.map(|id| Item { id, count: 0 }).collect();
     for node in roots.clone() {
-        let item = &mut items[sets.layers[1].items[node as usize] as usize];
-        (item.node, item.count) = (node, sets.layers[1].counts[node as usize]);
+        items[sets.layers[1].items[node as usize] as usize].count = sets.layers[1].counts[node as usize];
     }
     monitor.plan_steps(roots.len());
     let generator = Generator {
@@ -36,6 +36,7 @@ pub(super) fn generate(
         walk: SubsetWalk::new(sets, roots),
         path: [Item::default(); LONGEST_SET],
         sorted_ids: vec![[u32::MAX; LONGEST_SET]; sets.layers.len()],
+        memo: SubsetMemo::new(sets),
         batch: Batch::default(),
         work: 0,
     };
@@ -44,12 +45,9 @@ pub(super) fn generate(
     Ok(())
 }
 
-/// An item, with the node and the count of the set that holds it alone.
 #[derive(Clone, Copy, Default)]
 struct Item {
-    key: u32,
     id: u32,
-    node: u32,
     count: u32,
 }
 
@@ -72,6 +70,7 @@ struct Generator<'a> {
     path: [Item; LONGEST_SET],
     /// For each prefix of `path`, its ids ascending, which is the order that rules show.
     sorted_ids: Vec<[u32; LONGEST_SET]>,
+    memo: SubsetMemo,
     batch: Batch,
     work: usize,
 }
@@ -102,40 +101,6 @@ impl Set {
     }
 }
 
-/// Rules out most splits that are not confident before their antecedent is looked up.
-///
-/// The baskets that lack only item `q` of the set hold any antecedent without `q`, and none with it.
-/// So moving `q` to the consequent raises the antecedent's count by at least their number.
-struct Outlook {
-    /// That number for each position.
-    gains: [u32; LONGEST_SET],
-    /// No antecedent with a higher count is confident.
-    most: u32,
-}
-
-impl Outlook {
-    /// Those of `candidates` after position `last` that can leave an antecedent of this count.
-    #[inline(always)]
-    fn narrow(&self, simd: impl Kernels, candidates: u32, last: usize, antecedent_count: u32) -> u32 {
-        let too_much = self.most.saturating_sub(antecedent_count).saturating_add(1);
-        candidates & (simd.lanes_below(&self.gains, too_much) & u64::MAX << (last + 1)) as u32
-    }
-}
-
-/// A confident split of the current set.
-#[derive(Clone, Copy)]
-struct Split {
-    /// The number of items in the consequent.
-    moved: usize,
-    /// The positions, all after the consequent's, that may yet join it.
-    candidates: u32,
-    /// As in a [`RuleRecord`].
-    consequent: u32,
-    consequent_node: u32,
-    /// For each `end` beyond the consequent's last position, the node of the antecedent's items before `end`.
-    antecedent_nodes: [u32; LONGEST_SET + 1],
-}
-
 impl Task for Generator<'_> {
     type Record = RuleRecord;
 
@@ -150,7 +115,13 @@ impl Task for Generator<'_> {
     }
 
     fn split(&mut self) -> Option<Self> {
-        Some(Self { walk: self.walk.split()?, sorted_ids: self.sorted_ids.clone(), batch: Batch::default(), ..*self })
+        Some(Self {
+            walk: self.walk.split()?,
+            sorted_ids: self.sorted_ids.clone(),
+            memo: SubsetMemo::new(self.sets),
+            batch: Batch::default(),
+            ..*self
+        })
     }
 }
 
@@ -201,7 +172,10 @@ impl Generator<'_> {
         }
 
         if self.query.max_consequent_len > 1 && len > 2 && !movable.is_power_of_two() {
-            self.split_further(simd, set, sink)?;
+            simd.outlined(
+                #[inline(always)]
+                || self.split_further(simd, set, sink),
+            )?;
         }
 
         if self.batch.records.last().is_some_and(|rule| rule.start as usize == self.batch.start) {
@@ -217,82 +191,47 @@ impl Generator<'_> {
         for (gain, &subset) in outlook.gains.iter_mut().zip(self.walk.subsets(set.len)) {
             *gain = self.sets.layers[set.len - 1].counts[subset as usize].saturating_sub(set.count);
         }
-        let mut split = Split { moved: 1, candidates: 0, consequent: 0, consequent_node: 0, antecedent_nodes: [0; _] };
-        for position in set_bits(set.movable.into()) {
-            split.candidates = outlook.narrow(simd, set.movable, position, set.count + outlook.gains[position]);
-            if split.candidates != 0 {
-                split.consequent = bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
-                split.consequent_node = self.path[position].node;
-                for end in position + 1..=set.len {
-                    split.antecedent_nodes[end] = self.walk.subsets(end)[position];
+        let (whole, most_moved) = (u32::MAX >> (32 - set.len), self.query.max_consequent_len.min(set.len - 1));
+        // Depth first: `split` is being extended, and `shorter` holds those that it came from.
+        let mut split = Split { moved: 0, consequent: 0, candidates: set.movable };
+        let (mut shorter, mut depth) = ([split; LONGEST_SET], 0);
+        loop {
+            while split.candidates == 0 {
+                if depth == 0 {
+                    return Ok(());
                 }
-                self.lengthen(simd, set, &outlook, &split, sink)?;
+                depth -= 1;
+                split = shorter[depth];
             }
-        }
-        Ok(())
-    }
-
-    /// Tries moving each candidate to the consequent of `split`. The recursion is at most as deep as
-    /// a set is long, which is [`LONGEST_SET`].
-    fn lengthen<K: Kernels>(
-        &mut self,
-        simd: K,
-        set: Set,
-        outlook: &Outlook,
-        split: &Split,
-        sink: &mut dyn Sink<RuleRecord>,
-    ) -> Result<()> {
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                let moved = split.moved + 1;
-                let mut longer = Split { moved, antecedent_nodes: [0; _], ..*split };
-                for position in set_bits(split.candidates.into()) {
-                    self.work += SPLIT_CYCLES;
-                    if self.work.is_multiple_of(4 * parallel::PAUSE_CYCLES) {
-                        self.monitor.check()?;
-                    }
-                    let mut node = split.antecedent_nodes[position];
-                    longer.antecedent_nodes[position + 1] = node;
-                    for next in position + 1..set.len {
-                        node = self.child(simd, next - moved, node, next)?;
-                        longer.antecedent_nodes[next + 1] = node;
-                    }
-                    let antecedent_count = self.sets.layers[set.len - moved].counts[node as usize];
-                    if !self.query.is_confident(set.count, antecedent_count) {
-                        continue;
-                    }
-                    longer.candidates = outlook.narrow(simd, split.candidates, position, antecedent_count);
-                    longer.consequent = split.consequent | bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
-                    longer.consequent_node = self.child(simd, split.moved, split.consequent_node, position)?;
-                    if set.len - moved <= self.query.max_antecedent_len {
-                        let consequent_count = self.sets.layers[moved].counts[longer.consequent_node as usize];
-                        self.batch.records.push(set.rule(
-                            self.batch.start,
-                            longer.consequent,
-                            antecedent_count,
-                            consequent_count,
-                        ));
-                        self.apply_thresholds(self.batch.records.len() - 1);
-                    }
-                    if self.batch.records.len() >= RULES_PER_BATCH {
-                        self.flush(set.len, sink)?;
-                    }
-                    if moved < self.query.max_consequent_len.min(set.len - 1) && longer.candidates != 0 {
-                        self.lengthen(simd, set, outlook, &longer, sink)?;
-                    }
+            let position = split.candidates.trailing_zeros() as usize;
+            split.candidates &= split.candidates - 1;
+            let moved = split.moved | 1 << position;
+            let consequent = split.consequent | bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
+            let mut antecedent_count = set.count + outlook.gains[position];
+            if depth > 0 {
+                self.work += SPLIT_CYCLES;
+                if self.work.is_multiple_of(4 * parallel::PAUSE_CYCLES) {
+                    self.monitor.check()?;
                 }
-                Ok(())
-            },
-        )
-    }
-
-    /// The child of `node`, at `depth`, for the current set's item at `position`.
-    #[inline(always)]
-    fn child(&self, simd: impl Kernels, depth: usize, node: u32, position: usize) -> Result<u32> {
-        match self.sets.child(simd, depth, node, self.path[position].key) {
-            Some(child) => Ok(child),
-            None => Err(Error::IncompleteItemsets),
+                antecedent_count = self.memo.count(simd, self.sets, &self.walk, whole ^ moved)?;
+                if !self.query.is_confident(set.count, antecedent_count) {
+                    continue;
+                }
+                if set.len - depth - 1 <= self.query.max_antecedent_len {
+                    let consequent_count = self.memo.count(simd, self.sets, &self.walk, moved)?;
+                    self.batch.records.push(set.rule(self.batch.start, consequent, antecedent_count, consequent_count));
+                    self.apply_thresholds(self.batch.records.len() - 1);
+                }
+                if self.batch.records.len() >= RULES_PER_BATCH {
+                    self.flush(set.len, sink)?;
+                }
+            }
+            let candidates = outlook.narrow(simd, split.candidates, antecedent_count);
+            if candidates != 0 && depth + 1 < most_moved {
+                shorter[depth] = split;
+                depth += 1;
+                split = Split { moved, consequent, candidates };
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Association rules.
 
 mod calls;
+mod consequents;
 mod generate;
 mod query;
 mod recount;
