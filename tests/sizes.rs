@@ -35,10 +35,7 @@ fn forty_items_in_three_baskets() {
                 .iter()
                 .all(|way| error.to_string().contains(way))
         );
-        match miner.count(&db, half()) {
-            Err(Error::MemoryBudget { .. }) if miner.name() == "apriori" => {}
-            count => assert_eq!(count.unwrap(), (1 << 40) - 1),
-        }
+        assert_eq!(miner.count(&db, half()).unwrap(), (1 << 40) - 1);
         assert_eq!(miner.mine(&db, half().max_len(2)).unwrap().len(), 820);
     }
     for target in [Closed, Maximal] {

@@ -153,24 +153,24 @@ impl SetTrie {
         self.layers[depth..below].iter().fold(node..node + 1, descend).len() >= wanted
     }
 
-    /// Visits the node and the items of each set of `len` items, in order.
-    pub(crate) fn for_each_set(&self, len: usize, mut visit: impl FnMut(usize, &[u32]) -> Result<()>) -> Result<()> {
-        let mut nodes = vec![0; len + 1];
-        let mut items = vec![0; len];
-        for node in 0..self.layers[len].items.len() {
-            nodes[len] = node;
-            for depth in (1..=len).rev() {
-                items[depth - 1] = self.layers[depth].items[nodes[depth]];
-                let bounds = &self.layers[depth - 1].child_bounds;
-                let before = nodes[depth - 1];
-                while bounds[nodes[depth - 1] + 1] as usize <= nodes[depth] {
-                    nodes[depth - 1] += 1;
+    /// Visits each set of `len` items in order. `visit` gets the nodes from the root down, and how
+    /// many of them are the same as in the previous call.
+    pub(crate) fn for_each_path(&self, len: usize, mut visit: impl FnMut(&[u32], usize) -> Result<()>) -> Result<()> {
+        let mut path = vec![0; len + 1];
+        for node in 0..self.layers[len].items.len() as u32 {
+            path[len] = node;
+            let mut same = len;
+            while same > 0 {
+                let (bounds, before) = (&self.layers[same - 1].child_bounds, path[same - 1]);
+                while bounds[path[same - 1] as usize + 1] <= path[same] {
+                    path[same - 1] += 1;
                 }
-                if node > 0 && nodes[depth - 1] == before {
+                if node > 0 && path[same - 1] == before {
                     break;
                 }
+                same -= 1;
             }
-            visit(node, &items)?;
+            visit(&path, same)?;
         }
         Ok(())
     }

@@ -86,7 +86,7 @@ impl MiningJob<'_> {
                 format_args!("distinct ids below {item_count}"),
             ));
         }
-        self.report_unchecked(items, count as u32)
+        self.report_family(items, &[], count as u32)
     }
 
     /// Fails if the work was cancelled or is past its deadline. [`report`](Self::report) looks too,
@@ -95,8 +95,9 @@ impl MiningJob<'_> {
         self.monitor.check()
     }
 
-    pub(super) fn report_unchecked(&mut self, items: &[u32], count: u32) -> Result<()> {
-        self.log.push_set(items, count);
+    /// Reports `required` together with each subset of `optional`.
+    pub(super) fn report_family(&mut self, required: &[u32], optional: &[u32], count: u32) -> Result<()> {
+        self.log.push_family(required, optional, count);
         if self.log.is_full(0) { self.flush() } else { Ok(()) }
     }
 

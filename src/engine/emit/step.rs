@@ -110,10 +110,12 @@ impl Log {
         self.steps.len() - 1
     }
 
-    /// Appends one set that shares nothing with the steps before it.
-    pub(crate) fn push_set(&mut self, ids: &[u32], count: u32) {
-        self.draft(ids.len())[..ids.len()].copy_from_slice(ids);
-        self.commit(Step::default().child(ids.len(), 0, count));
+    /// Appends a family that shares nothing with the steps before it.
+    pub(crate) fn push_family(&mut self, required: &[u32], optional: &[u32], count: u32) {
+        let draft = self.draft(required.len() + optional.len());
+        draft[..required.len()].copy_from_slice(required);
+        draft[required.len()..][..optional.len()].copy_from_slice(optional);
+        self.commit(Step::default().child(required.len(), optional.len(), count));
     }
 
     /// Removes step `index` if it reports nothing and led to nothing.

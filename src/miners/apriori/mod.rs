@@ -8,14 +8,14 @@ use crate::engine::branch_counter::KeyedTree;
 use crate::itemsets::{Layer, SetTrie, SubsetWalk};
 use crate::query::Target;
 use crate::simd::{Kernels, dispatch};
-use next_level::add_level;
+use next_level::{Settings, add_level};
 
 /// Apriori (Agrawal and Srikant, 1994): finds the sets level by level. It joins the frequent sets
 /// of one length into candidates one item longer, prunes those with an infrequent subset, and counts
 /// the rest, here against an FP-tree.
 ///
-/// It keeps every frequent set, at 12 bytes each, even when it streams or counts, and finds closed
-/// and maximal sets by filtering them. That memory counts against the
+/// It keeps its levels, at 12 bytes a set, even when it streams or counts, and finds closed and
+/// maximal sets by filtering all frequent ones. That memory counts against the
 /// [budget](crate::Control::memory_budget). With long patterns, use another miner.
 ///
 /// ```
@@ -43,6 +43,9 @@ impl FrequentItemsetMiner for Apriori {
 
     fn search(&self, job: &mut MiningJob<'_>) -> Result<()> {
         let (goal, monitor) = (job.goal, job.monitor);
+        if goal.min_count > job.baskets.total_weight().into() {
+            return Ok(());
+        }
         let tree = KeyedTree::new(job.baskets, |_, count| u64::from(count) >= goal.min_count, monitor)?;
         let mut levels = SetTrie::new(job.baskets.total_weight());
         levels.layers[0].child_bounds = vec![0, tree.items.len() as u32];
@@ -54,43 +57,73 @@ impl FrequentItemsetMiner for Apriori {
 
         // Whether a set is closed or maximal shows only in the level above it.
         let last_level = goal.lengths.max.saturating_add(u32::from(goal.target != Target::All)) as usize;
+        let sets_aside = goal.target == Target::All;
+        if sets_aside {
+            report_families(job, &tree, &levels, 0)?;
+        }
         for len in 1..=goal.lengths.max as usize {
             if levels.layers[len].items.is_empty() {
                 break;
             }
             monitor.plan_steps(1);
-            if goal.target == Target::All {
-                report_level(job, &tree, &levels, len, |_| true)?;
-            }
             if len < last_level {
-                add_level(&mut levels, &tree, goal.min_count as u32, last_level, monitor)?;
+                add_level(
+                    &mut levels,
+                    &tree,
+                    Settings { min_count: goal.min_count as u32, last_level, sets_aside },
+                    monitor,
+                )?;
             }
-            if goal.target != Target::All {
-                let subsumed = dispatch!(monitor.tuning().simd, simd => subsumed(simd, job, &levels, len))?;
-                report_level(job, &tree, &levels, len, |node| !subsumed[node])?;
-            }
+            if sets_aside {
+                report_families(job, &tree, &levels, len)
+            } else {
+                report_unsubsumed(job, &tree, &levels, len)
+            }?;
             monitor.complete_steps(1);
         }
         Ok(())
     }
 }
 
-fn report_level(
-    job: &mut MiningJob<'_>,
-    tree: &KeyedTree,
-    levels: &SetTrie,
-    len: usize,
-    wanted: impl Fn(usize) -> bool,
-) -> Result<()> {
+/// Reports each set of `len` items with its perfect extensions, which are those of all its prefixes.
+fn report_families(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Result<()> {
+    let count = |depth: usize, node: u32| levels.layers[depth].counts[node as usize];
+    let (mut required, mut optional) = (vec![0; len], Vec::new());
+    // For each depth, the number of optional items from above it.
+    let mut inherited = vec![0; len + 2];
+    levels.for_each_path(len, |path, same| {
+        optional.truncate(inherited[same]);
+        for (depth, &node) in path.iter().enumerate().skip(same) {
+            if depth > 0 {
+                required[depth - 1] = id_of(tree, levels, depth, node);
+            }
+            let perfect =
+                levels.layers[depth].children(node).filter(|&child| count(depth + 1, child) == count(depth, node));
+            optional.extend(perfect.map(|child| id_of(tree, levels, depth + 1, child)));
+            inherited[depth + 1] = optional.len();
+        }
+        let is_extension = len > 0 && count(len, path[len]) == count(len - 1, path[len - 1]);
+        if is_extension { Ok(()) } else { job.report_family(&required, &optional, count(len, path[len])) }
+    })
+}
+
+/// Reports the sets of `len` items that are closed, or maximal.
+fn report_unsubsumed(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Result<()> {
+    let subsumed = dispatch!(job.monitor.tuning().simd, simd => subsumed(simd, job, levels, len))?;
     let mut ids = Vec::new();
-    levels.for_each_set(len, |node, keys| {
-        if !wanted(node) {
+    levels.for_each_path(len, |path, _| {
+        let node = path[len] as usize;
+        if subsumed[node] {
             return Ok(());
         }
         ids.clear();
-        ids.extend(keys.iter().map(|&key| tree.items[key as usize].0));
-        job.report_unchecked(&ids, levels.layers[len].counts[node])
+        ids.extend((1..=len).map(|depth| id_of(tree, levels, depth, path[depth])));
+        job.report_family(&ids, &[], levels.layers[len].counts[node])
     })
+}
+
+fn id_of(tree: &KeyedTree, levels: &SetTrie, depth: usize, node: u32) -> u32 {
+    tree.items[levels.layers[depth].items[node as usize] as usize].0
 }
 
 /// For each set of `len` items, whether a set of one more item keeps it from being closed or maximal.

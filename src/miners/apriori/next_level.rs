@@ -17,26 +17,28 @@ struct Extension {
     count: u32,
 }
 
+/// What is the same for every pass.
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub(super) min_count: u32,
+    pub(super) last_level: usize,
+    /// Whether a perfect extension, a set as frequent as its prefix, is left out of later joins. Its
+    /// supersets need no counting then, but the levels no longer hold all frequent sets.
+    pub(super) sets_aside: bool,
+}
+
 /// Adds the frequent sets that are one item longer than the longest in `levels`.
 pub(super) fn add_level(
     levels: &mut SetTrie,
     tree: &KeyedTree,
-    min_count: u32,
-    last_level: usize,
+    settings: Settings,
     monitor: &Monitor<'_>,
 ) -> Result<()> {
     let len = levels.layers.len() - 1;
     let collector = Collector::intermediate(monitor);
     let walk = SubsetWalk::new(levels, levels.layers[0].children(0));
-    let pass = Pass {
-        levels,
-        min_count,
-        last_level,
-        monitor,
-        walk,
-        counter: BranchCounter::new(tree, 3),
-        scratch: Scratch::default(),
-    };
+    let pass =
+        Pass { levels, settings, monitor, walk, counter: BranchCounter::new(tree, 3), scratch: Scratch::default() };
     parallel::run(pass, &collector, monitor)?;
 
     let extensions = collector.into_store();
@@ -58,8 +60,7 @@ pub(super) fn add_level(
 
 struct Pass<'a> {
     levels: &'a SetTrie,
-    min_count: u32,
-    last_level: usize,
+    settings: Settings,
     monitor: &'a Monitor<'a>,
     walk: SubsetWalk<'a>,
     counter: BranchCounter<'a>,
@@ -111,10 +112,17 @@ impl Pass<'_> {
                 continue;
             }
 
+            if self.levels.layers[len].counts[parent as usize] == self.set_aside_count(len) {
+                continue;
+            }
             let first_found = self.scratch.found.len();
             if len == 1 {
                 // Every pair is a candidate, so they are all counted in one sweep.
-                let pairs = self.counter.pairs(simd, parent, self.min_count);
+                let (counts, set_aside) = (&self.levels.layers[1].counts, self.set_aside_count(1));
+                let pairs = self
+                    .counter
+                    .pairs(simd, parent, self.settings.min_count)
+                    .filter(|&(key, _)| counts[key as usize] != set_aside);
                 self.scratch.found.extend(pairs.map(|(key, count)| Extension { parent, key, count }));
                 work += self.counter.gather_cost();
             } else {
@@ -125,7 +133,7 @@ impl Pass<'_> {
                 }
                 for &key in &self.scratch.candidates {
                     let count = self.counter.count(simd, len, key);
-                    if count >= self.min_count {
+                    if count >= self.settings.min_count {
                         self.scratch.found.push(Extension { parent, key, count });
                     }
                 }
@@ -135,15 +143,23 @@ impl Pass<'_> {
         Ok(Status::Paused)
     }
 
+    /// The count by which the current set and its siblings are set aside; 0 if none are.
+    #[inline(always)]
+    fn set_aside_count(&self, len: usize) -> u32 {
+        if self.settings.sets_aside { self.levels.layers[len - 1].counts[self.walk.node(len - 1) as usize] } else { 0 }
+    }
+
     /// Lists the items that extend the current set to a candidate: the last items of its later
     /// siblings, if they also extend each of its other subsets. Gives the work done.
     #[inline(always)]
     fn join_and_prune(&mut self, len: usize) -> usize {
         let (parents, level) = (&self.levels.layers[len - 1], &self.levels.layers[len]);
+        let set_aside = self.set_aside_count(len);
         let Scratch { candidates, stamps, stamp, .. } = &mut self.scratch;
         let later_siblings = self.walk.node(len) as usize + 1..parents.children(self.walk.node(len - 1)).end as usize;
         candidates.clear();
-        candidates.extend_from_slice(&level.items[later_siblings]);
+        let siblings = level.items[later_siblings.clone()].iter().zip(&level.counts[later_siblings]);
+        candidates.extend(siblings.filter(|&(_, &count)| count != set_aside).map(|(&key, _)| key));
         grow(stamps, self.levels.layers[1].items.len());
         let mut work = 0;
         for &subset in &self.walk.subsets(len)[..len - 1] {
@@ -172,13 +188,18 @@ impl Pass<'_> {
     #[inline(always)]
     fn foresee_blowup(&self, len: usize, first_found: usize) -> Result<()> {
         let found = &self.scratch.found[first_found..];
-        if found.len() < 16 {
+        // Sets that are set aside take no memory, but 2⁶⁴ of them can be neither listed nor counted.
+        let harmless = if self.settings.sets_aside { 64 } else { 16 };
+        if found.len() <= harmless {
             return Ok(());
         }
         let count = self.levels.layers[len].counts[self.walk.node(len) as usize];
         let perfect = found.iter().filter(|extension| extension.count == count).count();
+        if perfect <= harmless {
+            return Ok(());
+        }
         let (sets, _) =
-            Step::default().child(len, perfect, count).size(Lengths { min: 1, max: self.last_level as u32 });
+            Step::default().child(len, perfect, count).size(Lengths { min: 1, max: self.settings.last_level as u32 });
         self.monitor.foresee(0, sets * NODE_BYTES)
     }
 }
