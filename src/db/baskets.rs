@@ -6,7 +6,7 @@ use crate::{Error, Result};
 pub(crate) const MAX_BASKETS: u64 = u32::MAX as u64;
 /// The most stored entries, and the most distinct items. The engine's `u32` offsets also have to
 /// reach a header for each row, hence half the range.
-pub(crate) const MAX_ENTRIES: u64 = i32::MAX as u64;
+const MAX_ENTRIES: u64 = i32::MAX as u64;
 
 /// What is known of one item.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,7 +85,7 @@ impl Baskets {
     pub(crate) fn push(&mut self, ids: &[u32], weight: u64) -> Result<usize> {
         let weight = self.check_room(weight)?;
         let start = self.entries.len();
-        within(start as u64 + ids.len() as u64, MAX_ENTRIES, "basket entries")?;
+        check_entries(start + ids.len())?;
         if weight == 0 {
             return Ok(0);
         }
@@ -120,6 +120,11 @@ impl Baskets {
 }
 
 #[inline]
-pub(super) fn within(value: u64, limit: u64, what: &'static str) -> Result<()> {
+pub(crate) fn check_entries(entries: usize) -> Result<()> {
+    within(entries as u64, MAX_ENTRIES, "basket entries")
+}
+
+#[inline]
+fn within(value: u64, limit: u64, what: &'static str) -> Result<()> {
     if value > limit { Err(Error::Overflow { what, limit }) } else { Ok(()) }
 }

@@ -45,6 +45,10 @@ impl<T> TransactionDbBuilder<T> {
         TransactionDb { origin, baskets: self.baskets, rows_by_item: OnceLock::new(), overflow: None }
     }
 
+    pub(crate) fn item_count(&self) -> usize {
+        self.catalog.labels().len()
+    }
+
     /// Adds a basket of interned ids and tells how many repeats it dropped.
     #[inline]
     pub(crate) fn add_ids(&mut self, ids: &[u32], multiplicity: u64) -> Result<usize> {
@@ -136,6 +140,26 @@ impl<T: Hash + Eq> TransactionDbBuilder<T> {
             self.pending.push(id);
         }
         self.baskets.push(&self.pending, multiplicity).map(drop)
+    }
+}
+
+#[cfg(feature = "io")]
+impl TransactionDbBuilder<String> {
+    #[inline(always)]
+    pub(crate) fn id(&self, label: &str) -> Option<u32> {
+        self.catalog.id(label)
+    }
+
+    pub(crate) fn labels(&self) -> &[String] {
+        self.catalog.labels()
+    }
+
+    /// Gives each item a new label, in the order of their ids. The labels must be distinct.
+    pub(crate) fn relabel(&mut self, labels: Vec<String>) {
+        self.catalog = Catalog::default();
+        for label in labels {
+            self.catalog.insert(label);
+        }
     }
 }
 

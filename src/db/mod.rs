@@ -4,6 +4,7 @@ mod baskets;
 mod builder;
 mod catalog;
 mod labels;
+mod matrix;
 mod pairs;
 mod postings;
 
@@ -18,13 +19,16 @@ pub(crate) use catalog::Catalog;
 pub use labels::Items;
 pub(crate) use labels::write_set;
 pub(crate) use postings::Postings;
+#[cfg(feature = "io")]
+pub(crate) use {baskets::check_entries, pairs::PairGroups};
 
 use crate::{Error, Result};
 
 /// A list of baskets, each a set of items with labels of any `Hash + Eq` type.
 ///
-/// Collect one from an iterator of baskets, group it [from pairs](Self::from_pairs), or use a
-/// [builder](Self::builder). A label that is repeated within a basket counts once, and an empty
+/// Collect one from an iterator of baskets, build it from [pairs](Self::from_pairs) or a
+/// [dense](Self::from_matrix) or [sparse](Self::from_csr) matrix, or use a [builder](Self::builder).
+/// A label that is repeated within a basket counts once, and an empty
 /// basket counts towards the total. A database never changes, and any number of threads can mine
 /// it at once.
 ///
@@ -56,6 +60,13 @@ impl<T> Origin<T> {
     #[inline]
     pub(crate) fn labels(&self) -> &[T] {
         self.catalog.labels()
+    }
+
+    /// By id, whether it is among `ids`.
+    pub(crate) fn mark<'a>(&self, ids: impl Iterator<Item = &'a u32>) -> Vec<bool> {
+        let mut marks = vec![false; self.labels().len()];
+        ids.for_each(|&id| marks[id as usize] = true);
+        marks
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use super::baskets::{MAX_ENTRIES, within};
+use super::baskets::check_entries;
 use super::{Catalog, Postings, TransactionDb, TransactionDbBuilder};
 use crate::Result;
 
@@ -48,7 +48,7 @@ impl PairGroups {
 
     #[inline]
     pub(crate) fn push(&mut self, basket: u32, item: u32) -> Result<()> {
-        within(self.pairs.len() as u64 + 1, MAX_ENTRIES, "basket entries")?;
+        check_entries(self.pairs.len() + 1)?;
         self.pairs.push((basket, item));
         Ok(())
     }

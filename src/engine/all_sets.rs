@@ -23,7 +23,7 @@ pub(crate) struct KeyedSets {
 /// Finds the sets of at most `max_len` items that reach `min_count`. This takes a fraction of the
 /// time and memory of collecting and then indexing them, since they are found in the trie's order.
 pub(crate) fn all_sets(baskets: &Baskets, min_count: u64, max_len: usize, control: &Control) -> Result<KeyedSets> {
-    let lengths = Lengths { min: 1, max: u32::try_from(max_len).unwrap_or(u32::MAX) };
+    let lengths = Lengths::up_to(max_len);
     let goal = Goal { min_count, target: Target::All, lengths };
     let control = control.for_intermediate_step();
     match mine_in_order(baskets, goal, &control.clone().memory_budget(control.budget().min(UNCOUNTED_BYTES))) {

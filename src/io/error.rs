@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use super::Column;
 use crate::Error;
 
 /// A failure to read or write, with the path and line where they are known.
@@ -22,7 +23,8 @@ pub struct FileError {
     kind: Box<FileErrorKind>,
 }
 
-/// The cause of a [`FileError`].
+/// The cause of a [`FileError`]. An option that a message names is a method of
+/// [`Reader`](super::Reader).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FileErrorKind {
@@ -31,11 +33,121 @@ pub enum FileErrorKind {
     Io(io::Error),
 
     /// The bytes are not text in the encoding.
-    #[error("not valid {encoding} text; name the file's encoding with the `encoding` option")]
+    #[error("not valid {encoding} text; name the file's encoding with option `encoding`")]
     #[non_exhaustive]
     Encoding {
         /// The encoding that was used.
         encoding: &'static str,
+    },
+
+    /// The file has a NUL, which text does not.
+    #[error(
+        "a NUL byte: save a spreadsheet as CSV first, or for UTF-16 without a byte-order mark use option `encoding`"
+    )]
+    NulByte,
+
+    /// A quote opens on this line, and does not close within the limit on a line's length.
+    #[error("a quote opens here and never closes; a cell that starts with a quote must end with one")]
+    UnclosedQuote,
+
+    /// A cell starts with a quote on this line, and goes on after the quote that closes it.
+    #[error("a quote opens here, and its cell goes on after the closing quote; within quotes, write a quote twice")]
+    TextAfterQuote,
+
+    /// More than one character could be the separator.
+    #[error("the separator could be any of {candidates:?}; name it with option `separator`")]
+    #[non_exhaustive]
+    AmbiguousSeparator {
+        /// Those characters.
+        candidates: Vec<char>,
+    },
+
+    /// An option names a column that the file does not have.
+    #[error("there is no column {column}; {}", list_columns(columns))]
+    #[non_exhaustive]
+    MissingColumn {
+        /// The column that was asked for.
+        column: Column,
+        /// The first names in the header, if there is one.
+        columns: Vec<String>,
+    },
+
+    /// Two columns have the same name, or give the same label.
+    #[error("two columns are both {name:?}; rename one, or give its position to option `skip_column`")]
+    #[non_exhaustive]
+    DuplicateColumn {
+        /// That name.
+        name: String,
+    },
+
+    /// A column has values but no name.
+    #[error(
+        "column {position} has no name; use option `skip_column`, or option `skip_rows` if the header is further down"
+    )]
+    #[non_exhaustive]
+    UnnamedColumn {
+        /// Its position, counted from 1.
+        position: usize,
+    },
+
+    /// A row has more or fewer cells than there are columns.
+    #[error(
+        "this row has {cells} cells, but there are {columns} columns; a cell that holds the separator needs quotes, \
+         and rows above the header may need option `skip_rows`"
+    )]
+    #[non_exhaustive]
+    RowWidth {
+        /// The row's cells.
+        cells: usize,
+        /// The file's columns.
+        columns: usize,
+    },
+
+    /// A row of the long layout has an item but no id.
+    #[error("this row has no basket id in column {column:?}")]
+    #[non_exhaustive]
+    MissingId {
+        /// The empty id column.
+        column: String,
+    },
+
+    /// A cell holds something that its column cannot.
+    #[error("{value:?} in column {column:?} is not {expected}")]
+    #[non_exhaustive]
+    InvalidValue {
+        /// The column's name.
+        column: String,
+        /// The start of the cell.
+        value: String,
+        /// What the column can hold.
+        expected: &'static str,
+    },
+
+    /// A line of an ARFF, SPMF or FIMI file breaks that format.
+    #[error("expected {expected}")]
+    #[non_exhaustive]
+    Syntax {
+        /// What should have come.
+        expected: &'static str,
+    },
+
+    /// The file could be read as the options say, but seems to be something else, so the result
+    /// would probably be wrong. [`Reader::as_is`](super::Reader::as_is) reads it all the same.
+    #[error("{finding}; {remedy}, or else use option `as_is`")]
+    #[non_exhaustive]
+    Suspicious {
+        /// What was seen.
+        finding: String,
+        /// What to do if the suspicion is right.
+        remedy: &'static str,
+    },
+
+    /// A database has an empty basket, which would be written as a blank row and dropped on reading.
+    #[error("the basket at position {position} is empty, which this format cannot hold")]
+    #[non_exhaustive]
+    EmptyBasket {
+        /// Its position in [`TransactionDb::baskets`](crate::TransactionDb::baskets).
+        position: usize,
     },
 
     /// A line or a label is longer than the [limit](crate#limits).
@@ -99,6 +211,18 @@ impl FileErrorKind {
     pub(super) fn at(self, line: impl Into<Option<u64>>) -> Error {
         Error::File(FileError { path: None, line: line.into(), kind: Box::new(self) })
     }
+}
+
+fn list_columns(columns: &[String]) -> String {
+    if columns.is_empty() {
+        "without a header, columns go by position, from 1".to_owned()
+    } else {
+        format!("the header has {columns:?}")
+    }
+}
+
+pub(super) fn suspicious(finding: impl Into<String>, remedy: &'static str, line: u64) -> Error {
+    FileErrorKind::Suspicious { finding: finding.into(), remedy }.at(line)
 }
 
 pub(super) fn io_error(error: io::Error) -> Error {

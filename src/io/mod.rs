@@ -1,4 +1,4 @@
-//! Reading databases from files, and writing results.
+#![doc = include_str!("../../docs/files.md")]
 
 mod error;
 mod read;
@@ -6,5 +6,5 @@ mod write;
 
 pub use crate::rules::RuleSource;
 pub use error::{FileError, FileErrorKind};
-pub use read::{Loaded, ReadReport, Reader};
+pub use read::{Bins, Column, Loaded, ReadReport, Reader};
 pub use write::{Destination, Writer};

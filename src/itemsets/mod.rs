@@ -168,9 +168,7 @@ impl<T> Itemsets<T> {
 
     /// By id, whether a set holds the item.
     pub(crate) fn items_used(&self) -> Vec<bool> {
-        let mut used = vec![false; self.origin.labels().len()];
-        self.iter().flat_map(|set| set.ids).for_each(|&id| used[id as usize] = true);
-        used
+        self.origin.mark(self.iter().flat_map(|set| set.ids))
     }
 
     #[inline]

@@ -147,3 +147,9 @@ pub(crate) struct Lengths {
     pub(crate) min: u32,
     pub(crate) max: u32,
 }
+
+impl Lengths {
+    pub(crate) fn up_to(max: usize) -> Self {
+        Self { min: 1, max: u32::try_from(max).unwrap_or(u32::MAX) }
+    }
+}

@@ -46,8 +46,8 @@ use crate::results::{Slot, Slots, Store, format_share, write_table};
 /// # Ok::<(), arules::Error>(())
 /// ```
 pub struct Rules<T> {
-    origin: Origin<T>,
-    rules: Store<RuleRecord>,
+    pub(crate) origin: Origin<T>,
+    pub(crate) rules: Store<RuleRecord>,
 }
 
 impl<T> Rules<T> {
@@ -114,6 +114,12 @@ impl<T> Rules<T> {
     pub fn retain(&mut self, mut keep: impl FnMut(Rule<'_, T>) -> bool) {
         let order = self.rules.slots().filter(|&slot| keep(self.at(slot))).collect();
         self.rules.set_order(order);
+    }
+
+    /// By id, whether a rule holds the item.
+    #[cfg(feature = "io")]
+    pub(crate) fn items_used(&self) -> Vec<bool> {
+        self.origin.mark(self.iter().flat_map(|rule| rule.ids))
     }
 
     /// A key for each rule that is smaller for a better one.

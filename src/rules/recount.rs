@@ -41,7 +41,7 @@ impl<T: Hash + Eq> Itemsets<T> {
             return Err(Error::DatabaseMismatch);
         }
         let monitor = &Monitor::start(control)?;
-        let lengths = Lengths { min: 1, max: u32::try_from(max_len).unwrap_or(u32::MAX) };
+        let lengths = Lengths::up_to(max_len);
 
         // Labels are matched, not ids, so a database that was loaded again will do.
         let mut db_ids = vec![None; self.origin.labels().len()];

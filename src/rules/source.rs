@@ -58,6 +58,14 @@ impl<'a, T> RuleSource<'a, T> {
         }
     }
 
+    pub(crate) fn check(&self, query: &RuleQuery) -> Result<()> {
+        query.check()?;
+        match self.0 {
+            Source::Itemsets(itemsets) if !itemsets.is_complete() => Err(Error::IncompleteItemsets),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn collect(self, query: &RuleQuery) -> Result<Rules<T>> {
         let monitor = Monitor::start(&query.control)?;
         let collector = Collector::new(&monitor);
@@ -82,9 +90,8 @@ impl<'a, T> RuleSource<'a, T> {
     }
 
     pub(crate) fn send(&self, query: &RuleQuery, monitor: &Monitor<'_>, output: &dyn Output<RuleRecord>) -> Result<()> {
-        query.check()?;
+        self.check(query)?;
         match self.0 {
-            Source::Itemsets(itemsets) if !itemsets.is_complete() => Err(Error::IncompleteItemsets),
             Source::Itemsets(itemsets) => {
                 generate(itemsets.index(Some(monitor))?, 0..self.origin().labels().len() as u32, query, monitor, output)
             }

@@ -28,7 +28,7 @@ impl RuleRecord {
     }
 
     #[inline(always)]
-    pub(super) fn metrics(&self, basket_count: u32) -> RuleMetrics {
+    pub(crate) fn metrics(&self, basket_count: u32) -> RuleMetrics {
         let Self { count, antecedent_count, consequent_count, .. } = *self;
         RuleMetrics { count, antecedent_count, consequent_count, basket_count }
     }
@@ -52,7 +52,7 @@ impl RuleRecord {
 /// # Ok::<(), arules::Error>(())
 /// ```
 pub struct Rule<'a, T> {
-    ids: &'a [u32],
+    pub(super) ids: &'a [u32],
     record: &'a RuleRecord,
     origin: &'a Origin<T>,
 }

@@ -1,24 +1,67 @@
 //! The FIMI format: one basket a line, labels separated by blanks.
 
-use super::Loader;
-use super::text::Text;
+use super::label::{excerpt, is_integer};
+use super::loader::Loader;
+use super::spmf::{MARKS, Metadata};
+use super::text::{Text, split_lines};
 use crate::Result;
+use crate::io::FileErrorKind;
+use crate::io::error::suspicious;
 use crate::simd::{Kernels, SimdLevel, dispatch, grow, set_bits};
 
 /// In [`Parser::ids_by_number`], a number that has not been seen.
 const UNSEEN: u32 = u32::MAX;
 
-pub(super) fn read(mut text: Text<'_>, loader: &mut Loader) -> Result<()> {
-    let mut parser = Parser { loader, line: 1, basket: Vec::new(), ids_by_number: Vec::new(), bytes_read: 0 };
-    while let Some(chunk) = text.next_chunk(parser.line)? {
-        parser.bytes_read += chunk.len();
-        dispatch!(SimdLevel::new(), simd => parser.parse(simd, chunk))?;
+pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
+    let mut metadata = Metadata::default();
+    let line = text.line;
+    if !loader.options.as_is {
+        metadata.is_spmf = inspect(text.head()?, line)?;
     }
+    let mut parser = Parser { loader, line, basket: Vec::new(), ids_by_number: Vec::new(), bytes_read: 0 };
+    while text.fill(1)? {
+        let window = text.window();
+        parser.bytes_read += window.len();
+        let marks = if metadata.is_spmf { &MARKS[..] } else { &MARKS[..1] };
+        if marks.iter().any(|&mark| window.contains(mark)) {
+            for line in split_lines(window) {
+                if metadata.absorb(line, parser.line)? { parser.line += 1 } else { parser.parse(line)? }
+            }
+        } else {
+            parser.parse(window)?;
+        }
+        text.consume(window.len(), parser.line - text.line);
+    }
+    metadata.rename(&mut loader.builder);
     Ok(())
 }
 
-struct Parser<'a> {
-    loader: &'a mut Loader,
+/// Refuses a file that seems to be something else, and tells whether it has SPMF's comment lines:
+/// marked lines in a file that is otherwise numbers.
+fn inspect(head: &str, first_line: u64) -> Result<bool> {
+    let lines = split_lines(head).map(str::trim).zip(first_line..).filter(|(text, _)| !text.is_empty());
+    let (marked, data): (Vec<_>, Vec<_>) = lines.take(200).partition(|(text, _)| text.starts_with(MARKS));
+    let is_numbers = |(text, _): &(&str, u64)| text.split_ascii_whitespace().all(is_integer);
+    let most = |test: fn(&str) -> bool| data.iter().filter(|(text, _)| test(text)).count() * 2 > data.len();
+    let Some(&(first, line)) = data.first() else { return Ok(false) };
+    // Binned values such as `age=[18,40)` hold commas too.
+    if most(|text| text.contains([',', ';', '|']) && !text.contains('=')) {
+        Err(suspicious("most lines hold separators, as in CSV", "read it in the basket layout", line))
+    } else if most(|text| {
+        text.ends_with("-1 -2") || text.matches(':').count() == 2 && text.split([' ', ':']).all(is_integer)
+    }) {
+        Err(suspicious("the lines look like SPMF's sequences or utilities", "convert them to baskets", line))
+    } else if first.starts_with("```")
+        || data.len() > 3 && !first.contains(|letter: char| letter.is_numeric()) && data[1..].iter().all(is_numbers)
+    {
+        Err(suspicious(format!("{:?} looks like a title", excerpt(first)), "use option `skip_rows`", line))
+    } else {
+        Ok(!marked.is_empty() && data.iter().all(is_numbers))
+    }
+}
+
+struct Parser<'a, 'o> {
+    loader: &'a mut Loader<'o>,
     line: u64,
     basket: Vec<u32>,
     /// Most labels are small numbers, whose ids are found here without hashing.
@@ -26,16 +69,20 @@ struct Parser<'a> {
     bytes_read: usize,
 }
 
-impl Parser<'_> {
+impl Parser<'_, '_> {
+    fn parse(&mut self, lines: &str) -> Result<()> {
+        dispatch!(SimdLevel::new(), simd => self.parse_with(simd, lines))
+    }
+
     /// Finds label starts and line ends 64 bytes at a time, as bit masks.
     #[inline(always)]
-    fn parse(&mut self, simd: impl Kernels, chunk: &str) -> Result<()> {
-        let bytes = chunk.as_bytes();
+    fn parse_with(&mut self, simd: impl Kernels, lines: &str) -> Result<()> {
+        let bytes = lines.as_bytes();
         let (blocks, rest) = bytes.as_chunks::<64>();
         let mut last = [b' '; 64];
         last[..rest.len()].copy_from_slice(rest);
         let (mut blank_before, mut return_before) = (1, 0);
-        let mut len = 0;
+        let (mut len, mut is_blank) = (0, true);
         for (block, offset) in blocks.iter().chain([&last]).zip((0..).step_by(64)) {
             let blanks = simd.bytes_within(block, 0, b' ');
             let returns = simd.bytes_within(block, b'\r', b'\r');
@@ -46,16 +93,24 @@ impl Parser<'_> {
             grow(&mut self.basket, len + 32);
             for position in set_bits(starts | line_ends) {
                 if line_ends >> position & 1 == 1 {
-                    self.loader.add_row(&self.basket[..len])?;
+                    if self.loader.admit_row(is_blank && len == 0) {
+                        self.loader.add_basket(&self.basket[..len], 1)?;
+                    }
                     self.line += 1;
-                    len = 0;
+                    (len, is_blank) = (0, true);
                     continue;
                 }
                 let start = offset + position;
                 let known = small_number(&bytes[start..]).and_then(|number| self.ids_by_number.get(number));
                 self.basket[len] = match known {
                     Some(&id) if id != UNSEEN => id,
-                    _ => self.intern(&chunk[start..])?,
+                    _ => match self.intern(&lines[start..])? {
+                        Some(id) => id,
+                        None => {
+                            is_blank = false;
+                            continue;
+                        }
+                    },
                 };
                 len += 1;
             }
@@ -63,11 +118,23 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Interns the label at the start of `rest`.
+    /// Interns the label at the start of `rest`, unless it means "absent".
     #[inline(never)]
-    fn intern(&mut self, rest: &str) -> Result<u32> {
-        let len = rest.bytes().position(|byte| byte <= b' ').unwrap_or(rest.len());
-        let id = self.loader.intern(&rest[..len], self.line)?;
+    fn intern(&mut self, rest: &str) -> Result<Option<u32>> {
+        let label = &rest[..rest.bytes().position(|byte| byte <= b' ').unwrap_or(rest.len())];
+        if let Some(id) = self.loader.builder.id(label) {
+            return Ok(Some(self.remember(rest, id)));
+        }
+        if label.trim().contains(char::is_whitespace) {
+            return Err(FileErrorKind::Syntax {
+                expected: "plain spaces or tabs between labels, not no-break or wide ones",
+            }
+            .at(self.line));
+        }
+        self.loader.item(label, self.line)
+    }
+
+    fn remember(&mut self, rest: &str, id: u32) -> u32 {
         // The table may only grow in proportion to the input.
         if let Some(number) = small_number(rest.as_bytes()).filter(|&number| number < self.bytes_read) {
             if self.ids_by_number.len() <= number {
@@ -75,7 +142,7 @@ impl Parser<'_> {
             }
             self.ids_by_number[number] = id;
         }
-        Ok(id)
+        id
     }
 }
 

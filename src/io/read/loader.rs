@@ -1,90 +1,60 @@
 //! The back end of every reader: labels and rows in, a database and a report out.
 
-use super::text::MAX_LABEL;
-use crate::io::FileErrorKind;
-use crate::{Result, TransactionDb, TransactionDbBuilder};
+use super::basket_ids::BasketIds;
+use super::{Loaded, ReadReport, Reader, label};
+use crate::{Result, TransactionDbBuilder};
 
-/// A database as it was read, with the report on the reading.
-#[derive(Clone, Debug)]
-pub struct Loaded {
-    db: TransactionDb<String>,
-    report: ReadReport,
+pub(super) struct Loader<'a> {
+    pub(super) options: &'a Reader,
+    pub(super) builder: TransactionDbBuilder<String>,
+    pub(super) ids: BasketIds,
+    pub(super) report: ReadReport,
 }
 
-impl Loaded {
-    /// The database.
-    pub fn db(&self) -> &TransactionDb<String> {
-        &self.db
+impl<'a> Loader<'a> {
+    pub(super) fn new(options: &'a Reader) -> Self {
+        Self { options, builder: TransactionDbBuilder::new(), ids: BasketIds::default(), report: ReadReport::default() }
     }
 
-    /// Keeps only the database.
-    pub fn into_db(self) -> TransactionDb<String> {
-        self.db
-    }
-
-    /// What was read, and what was dropped.
-    pub fn report(&self) -> &ReadReport {
-        &self.report
-    }
-}
-
-/// What a [`Reader`](super::Reader) read, and what it dropped.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ReadReport {
-    rows: u64,
-    blank_rows: u64,
-    repeats: u64,
-}
-
-impl ReadReport {
-    /// The rows of data, blank ones included.
-    pub fn rows(&self) -> u64 {
-        self.rows
-    }
-
-    /// The rows that were skipped because they are blank.
-    pub fn blank_rows(&self) -> u64 {
-        self.blank_rows
-    }
-
-    /// The items that were dropped because their basket already had them.
-    pub fn repeats(&self) -> u64 {
-        self.repeats
-    }
-}
-
-pub(super) struct Loader {
-    builder: TransactionDbBuilder<String>,
-    report: ReadReport,
-    keep_blank_rows: bool,
-}
-
-impl Loader {
-    pub(super) fn new(keep_blank_rows: bool) -> Self {
-        Self { builder: TransactionDbBuilder::new(), report: ReadReport::default(), keep_blank_rows }
-    }
-
-    #[inline]
-    pub(super) fn intern(&mut self, label: &str, line: u64) -> Result<u32> {
-        if label.len() > MAX_LABEL {
-            return Err(FileErrorKind::TooLong { what: "label", limit: MAX_LABEL }.at(line));
+    /// The id of a label; `None` for one that means "absent".
+    #[inline(always)]
+    pub(super) fn item(&mut self, text: &str, line: u64) -> Result<Option<u32>> {
+        match self.builder.id(text) {
+            None => self.new_item(text, line),
+            known => Ok(known),
         }
-        self.builder.intern_borrowed(label)
     }
 
-    /// Adds a row that is blank if it has no items.
-    #[inline]
-    pub(super) fn add_row(&mut self, ids: &[u32]) -> Result<()> {
+    #[inline(never)]
+    fn new_item(&mut self, text: &str, line: u64) -> Result<Option<u32>> {
+        let label = label::checked(text, line)?;
+        if self.options.means_absent(&label) { Ok(None) } else { self.builder.intern_borrowed(&*label).map(Some) }
+    }
+
+    /// Counts a row, and tells whether it is to become a basket.
+    #[inline(always)]
+    pub(super) fn admit_row(&mut self, is_blank: bool) -> bool {
+        let is_dropped = is_blank && !self.options.keep_blank_rows;
         self.report.rows += 1;
-        if ids.is_empty() && !self.keep_blank_rows {
-            self.report.blank_rows += 1;
-        } else {
-            self.report.repeats += self.builder.add_ids(ids, 1)? as u64;
-        }
+        self.report.blank_rows += u64::from(is_dropped);
+        !is_dropped
+    }
+
+    #[inline(always)]
+    pub(super) fn add_basket(&mut self, items: &[u32], multiplicity: u64) -> Result<()> {
+        self.report.repeats += self.builder.add_ids(items, multiplicity)? as u64;
         Ok(())
     }
 
+    /// Adds the basket for a blank row that is kept, before the columns are known.
+    pub(super) fn add_blank_basket(&mut self) -> Result<()> {
+        if !self.options.id_columns.is_empty() {
+            self.ids.push(self.options.id_columns.iter().map(|_| ""));
+        }
+        self.add_basket(&[], 1)
+    }
+
     pub(super) fn finish(self) -> Loaded {
-        Loaded { db: self.builder.build(), report: self.report }
+        Loaded { db: self.builder.build(), ids: self.ids, report: self.report }
     }
 }

@@ -1,6 +1,7 @@
 //! Formatting rules as FIMI lines, `a b => c (count antecedent_count)`.
 
-use super::fimi_text::{CountTexts, LabelTexts, Prefix};
+use super::fimi_text::{CountTexts, Prefix};
+use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
 use crate::Result;
 use crate::results::{Output, Position, Sink};

@@ -1,6 +1,7 @@
 //! Formatting families of itemsets as FIMI lines, `a b c (count)`.
 
-use super::fimi_text::{CountTexts, LabelTexts, Prefix, Short};
+use super::fimi_text::{CountTexts, Prefix, Short};
+use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
 use crate::Result;
 use crate::engine::emit::{Step, Subsets};

@@ -1,55 +1,10 @@
 //! The pieces of a FIMI line, formatted once and copied many times.
 
-use std::fmt::{Display, Write};
-
+use super::labels::LabelTexts;
 use super::lines::PADDING;
-use crate::Result;
-use crate::io::FileErrorKind;
 use crate::simd::{copy_padded, grow};
 
-/// Labels as text, each followed by a space.
-pub(super) struct LabelTexts {
-    text: Vec<u8>,
-    /// By id: where the label is in `text`. Empty for one that is not wanted.
-    spans: Vec<(usize, usize)>,
-}
-
-impl LabelTexts {
-    /// Formats the labels that are `wanted`, and refuses any that FIMI cannot hold.
-    pub(super) fn new<T: Display>(labels: &[T], wanted: &[bool]) -> Result<Self> {
-        let mut text = String::new();
-        let mut spans = vec![(0, 0); labels.len()];
-        for ((label, span), _) in labels.iter().zip(&mut spans).zip(wanted).filter(|&(_, &wanted)| wanted) {
-            let start = text.len();
-            let written = write!(text, "{label}");
-            let reason = match &text[start..] {
-                _ if written.is_err() => Some("its `Display` failed"),
-                "" => Some("it is empty"),
-                "=>" => Some("it separates the sides of a rule"),
-                label if label.bytes().any(|byte| byte <= b' ') => Some("it holds a blank, which separates labels"),
-                _ => None,
-            };
-            if let Some(reason) = reason {
-                return Err(FileErrorKind::UnwritableLabel { label: text.split_off(start), reason }.at(None));
-            }
-            text.push(' ');
-            *span = (start, text.len() - start);
-        }
-        let mut text = text.into_bytes();
-        text.resize(text.len() + PADDING, 0);
-        Ok(Self { text, spans })
-    }
-
-    /// A label's text with padding after it, and its length.
-    #[inline(always)]
-    pub(super) fn get(&self, id: u32) -> (&[u8], usize) {
-        let (start, len) = self.spans[id as usize];
-        (&self.text[start..], len)
-    }
-}
-
 /// The text of a stack of labels.
-#[derive(Default)]
 pub(super) struct Prefix {
     text: Vec<u8>,
     /// Where each label starts, and where the last one ends.

@@ -1,59 +1,163 @@
-//! Writing results.
+//! Writing results and databases.
 
+mod database;
 mod destination;
 mod fimi_rules;
 mod fimi_sets;
 mod fimi_text;
+mod labels;
 mod lines;
+mod rows;
 
 use std::fmt::Display;
 
+use super::error::io_error;
+use crate::db::Origin;
+use crate::engine::emit::{Log, SetOutput, Step};
 use crate::miners::Plan;
-use crate::query::Monitor;
-use crate::results::Gate;
-use crate::rules::RuleSource;
-use crate::{FrequentItemsetMiner, Query, Result, RuleQuery, StreamSummary, TransactionDb};
+use crate::query::{Lengths, Monitor};
+use crate::results::{Gate, Output, Position};
+use crate::rules::{RuleRecord, RuleSource};
+use crate::{
+    Control, FrequentItemsetMiner, Itemsets, Metric, Query, Result, RuleQuery, Rules, StreamSummary, TransactionDb,
+};
 pub use destination::Destination;
 use fimi_rules::FimiRules;
 use fimi_sets::FimiSets;
-use fimi_text::LabelTexts;
+use labels::LabelTexts;
 use lines::LineGate;
+use rows::Rows;
 
-/// Writes results to a file or stream.
+/// Writes results or a database to a [`Destination`]: a path, or `&mut` any writer. The
+/// [module docs](super#writing) describe each format.
+///
+/// Every method fails if the write does, and then leaves an existing file as it was.
 ///
 /// ```
 /// use arules::io::Writer;
-/// use arules::{Auto, RuleQuery, Support, TransactionDb};
+/// use arules::{Auto, Metric, RuleQuery, Support, TransactionDb};
 ///
-/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"], vec![]]);
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["tea"], vec!["egg"]]);
+/// let (itemsets, certain) = (db.mine(Support::Count(3))?, RuleQuery::new().min_confidence(1.0));
 /// let mut text = Vec::new();
+///
+/// Writer::json_lines().write_itemsets(&mut text, &itemsets)?;
+/// Writer::csv().metrics([Metric::Conviction]).write_rules(&mut text, &db.mine_rules(Support::Count(2), &certain)?)?;
 /// Writer::fimi().stream_itemsets(&mut text, &Auto::new(), &db, Support::Count(3))?;
-/// assert_eq!(text, b"tea (3)\n");
+/// Writer::fimi().stream_rules(&mut text, (&db, Support::Count(2)), &certain)?;
+/// Writer::csv().write_db(&mut text, &db)?;
 ///
-/// let mut text = Vec::new();
-/// let itemsets = db.mine(Support::Count(2))?;
-/// Writer::fimi().stream_rules(&mut text, &itemsets, RuleQuery::new().min_confidence(1.0))?;
-/// assert_eq!(text, b"jam => tea (2 2)\n");
+/// assert_eq!(String::from_utf8_lossy(&text), r#"{"items":["tea"],"count":3,"support":0.75}
+/// antecedent,consequent,count,antecedent_count,consequent_count,basket_count,conviction
+/// "jam","tea",2,2,3,4,Inf
+/// tea (3)
+/// jam => tea (2 2)
+/// tea,jam
+/// tea,jam
+/// tea
+/// egg
+/// "#);
 /// # Ok::<(), arules::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Writer {}
+pub struct Writer {
+    format: Format,
+    metrics: Vec<Metric>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Fimi,
+    Csv,
+    JsonLines,
+}
+
+/// What a call has to write, apart from the results themselves.
+struct Job<'a, 'to, T> {
+    to: Destination<'to>,
+    origin: &'a Origin<T>,
+    /// By id, whether the item can be in a result.
+    items: Vec<bool>,
+    monitor: &'a Monitor<'a>,
+}
 
 impl Writer {
-    /// For the FIMI format: `a b c (count)` for an itemset, and `a b => c (count antecedent_count)`
-    /// for a rule. It cannot hold a label that is empty, holds a blank, or is `=>`.
+    fn new(format: Format) -> Self {
+        Self { format, metrics: vec![Metric::Support, Metric::Confidence, Metric::Lift] }
+    }
+
+    /// For the FIMI format, the quickest: `a b c (count)` and `a b => c (count antecedent_count)`.
     pub fn fimi() -> Self {
-        Self {}
+        Self::new(Format::Fimi)
+    }
+
+    /// For CSV: a header, then one row a result.
+    pub fn csv() -> Self {
+        Self::new(Format::Csv)
+    }
+
+    /// For JSON Lines: one object a result.
+    pub fn json_lines() -> Self {
+        Self::new(Format::JsonLines)
+    }
+
+    /// The metrics that follow a rule's counts in CSV and JSON Lines. The default is support,
+    /// confidence and lift.
+    pub fn metrics(mut self, metrics: impl IntoIterator<Item = Metric>) -> Self {
+        self.metrics.clear();
+        for metric in metrics {
+            if !self.metrics.contains(&metric) {
+                self.metrics.push(metric);
+            }
+        }
+        self
+    }
+
+    /// Writes collected itemsets in their current order.
+    pub fn write_itemsets<'a, T: Display>(&self, to: impl Into<Destination<'a>>, itemsets: &Itemsets<T>) -> Result<()> {
+        let control = Control::new();
+        let monitor = &Monitor::start(&control)?;
+        let job = Job { to: to.into(), origin: &itemsets.origin, items: itemsets.items_used(), monitor };
+        let written = self.send_sets(job, Lengths::up_to(usize::MAX), |output| {
+            let (mut sink, mut log) = (output.open(&Position::default()), Log::default());
+            for set in itemsets {
+                log.push_family(set.ids, &[], set.count);
+                if log.is_full(0) {
+                    log.flush(&mut *sink, std::iter::empty())?;
+                }
+            }
+            log.flush(&mut *sink, std::iter::empty())?;
+            sink.finish()
+        });
+        written.map(drop)
+    }
+
+    /// Writes collected rules in their current order.
+    pub fn write_rules<'a, T: Display>(&self, to: impl Into<Destination<'a>>, rules: &Rules<T>) -> Result<()> {
+        let control = Control::new();
+        let job = Job {
+            to: to.into(),
+            origin: &rules.origin,
+            items: rules.items_used(),
+            monitor: &Monitor::start(&control)?,
+        };
+        let written = self.send_rules(job, |output| {
+            let mut sink = output.open(&Position::default());
+            let mut records = rules.rules.slots().map(|slot| rules.rules.locate(slot));
+            records.try_for_each(|(ids, records, index)| sink.accept(ids, &records[index..=index]))?;
+            sink.finish()
+        });
+        written.map(drop)
     }
 
     /// Mines and writes the itemsets as they are found, without keeping them. The order of the
-    /// lines, and of the items in a line, is unspecified.
+    /// lines is unspecified, and in FIMI so is that of the items in a line.
     ///
     /// # Errors
     ///
-    /// For an invalid query, a label that the format cannot hold, and a failed write. As in any
-    /// [stream](FrequentItemsetMiner::stream), an early stop is not an error and keeps its output.
+    /// For an invalid query. As in any [stream](FrequentItemsetMiner::stream), an early stop is not
+    /// an error and keeps its output.
     pub fn stream_itemsets<'a, T: Display>(
         &self,
         to: impl Into<Destination<'a>>,
@@ -63,12 +167,13 @@ impl Writer {
     ) -> Result<StreamSummary> {
         let query = query.into();
         let plan = Plan::new(miner, db, &query)?;
-        let baskets = db.whole_baskets()?;
-        let labels = &LabelTexts::new(db.labels(), &db.frequent_items(plan.goal.min_count)?)?;
-        let (simd, lengths, basket_count) = (plan.monitor.tuning().simd, plan.goal.lengths, baskets.total_weight());
-        stream(to.into(), &plan.monitor, |gate| {
-            plan.run(&FimiSets { gate, simd, labels, lengths, basket_count }).map(drop)
-        })
+        let job = Job {
+            to: to.into(),
+            origin: db.origin(),
+            items: db.frequent_items(plan.goal.min_count)?,
+            monitor: &plan.monitor,
+        };
+        self.send_sets(job, plan.goal.lengths, |output| plan.run(output).map(drop))
     }
 
     /// Writes the rules of `&itemsets` or of `(&db, support)` as they are found, without keeping
@@ -76,33 +181,82 @@ impl Writer {
     ///
     /// # Errors
     ///
-    /// As for [`Itemsets::stream_rules`](crate::Itemsets::stream_rules), and for a label that the format cannot hold or a failed write.
+    /// As for [`Itemsets::stream_rules`] and [`TransactionDb::stream_rules`].
     pub fn stream_rules<'a, 's, T: Display + 's>(
         &self,
         to: impl Into<Destination<'a>>,
         source: impl Into<RuleSource<'s, T>>,
         query: impl Into<RuleQuery>,
     ) -> Result<StreamSummary> {
-        let query = query.into();
-        let monitor = Monitor::start(&query.control)?;
-        let source = source.into();
-        let labels = &LabelTexts::new(source.origin().labels(), &source.possible_items()?)?;
-        let (simd, basket_count) = (monitor.tuning().simd, source.origin().basket_count);
-        stream(to.into(), &monitor, |gate| {
-            source.send(&query, &monitor, &FimiRules { gate, simd, labels, basket_count })
+        let (source, query) = (source.into(), query.into());
+        let monitor = &Monitor::start(&query.control)?;
+        source.check(&query)?;
+        let job = Job { to: to.into(), origin: source.origin(), items: source.possible_items()?, monitor };
+        self.send_rules(job, |output| source.send(&query, monitor, output))
+    }
+
+    /// Writes a database, one basket a line, so that [`Reader::fimi`](super::Reader::fimi) or
+    /// [`Reader::baskets`](super::Reader::baskets) gives the same baskets back with no options.
+    ///
+    /// # Errors
+    ///
+    /// Before anything is written, for an empty basket or a label that would not read back, and
+    /// for JSON Lines.
+    pub fn write_db<'a, T: Display>(&self, to: impl Into<Destination<'a>>, db: &TransactionDb<T>) -> Result<()> {
+        database::write(db, self.format, to.into())
+    }
+
+    fn send_sets<T: Display>(
+        &self,
+        job: Job<'_, '_, T>,
+        lengths: Lengths,
+        produce: impl FnOnce(&dyn Output<Step>) -> Result<()>,
+    ) -> Result<StreamSummary> {
+        let (monitor, basket_count, fields) = (job.monitor, job.origin.basket_count, &rows::set_fields());
+        self.send(job, fields, |gate, labels| match self.format {
+            Format::Fimi => produce(&FimiSets { gate, simd: monitor.tuning().simd, labels, lengths, basket_count }),
+            _ => produce(&SetOutput { monitor, lengths, batches: &self.rows(gate, labels, fields, basket_count) }),
         })
     }
-}
 
-/// Lets `produce` write lines from any thread, and tells how that ended.
-fn stream(
-    to: Destination<'_>,
-    monitor: &Monitor<'_>,
-    produce: impl FnOnce(&dyn LineGate) -> Result<()>,
-) -> Result<StreamSummary> {
-    to.write(|destination| {
-        let gate = Gate::new(monitor, destination);
-        let produced = produce(&gate);
-        gate.close(produced)
-    })
+    fn send_rules<T: Display>(
+        &self,
+        job: Job<'_, '_, T>,
+        produce: impl FnOnce(&dyn Output<RuleRecord>) -> Result<()>,
+    ) -> Result<StreamSummary> {
+        let (simd, basket_count, fields) =
+            (job.monitor.tuning().simd, job.origin.basket_count, &rows::rule_fields(&self.metrics));
+        self.send(job, fields, |gate, labels| match self.format {
+            Format::Fimi => produce(&FimiRules { gate, simd, labels, basket_count }),
+            _ => produce(&self.rows(gate, labels, fields, basket_count)),
+        })
+    }
+
+    fn rows<'a>(
+        &'a self,
+        gate: &'a dyn LineGate,
+        labels: &'a LabelTexts,
+        fields: &'a [&'static str],
+        basket_count: u32,
+    ) -> Rows<'a> {
+        Rows { gate, labels, is_json: self.format == Format::JsonLines, fields, metrics: &self.metrics, basket_count }
+    }
+
+    /// Writes the header, lets `produce` write lines from any thread, and tells how that ended.
+    fn send<T: Display>(
+        &self,
+        job: Job<'_, '_, T>,
+        fields: &[&str],
+        produce: impl FnOnce(&dyn LineGate, &LabelTexts) -> Result<()>,
+    ) -> Result<StreamSummary> {
+        let labels = LabelTexts::for_results(job.origin.labels(), &job.items, self.format)?;
+        job.to.write(|destination| {
+            if self.format == Format::Csv {
+                destination.write_all(format!("{}\n", fields.join(",")).as_bytes()).map_err(io_error)?;
+            }
+            let gate = Gate::new(job.monitor, destination);
+            let produced = produce(&gate, &labels);
+            gate.close(produced)
+        })
+    }
 }

@@ -198,8 +198,7 @@ impl Pass<'_> {
         if perfect <= harmless {
             return Ok(());
         }
-        let (sets, _) =
-            Step::default().child(len, perfect, count).size(Lengths { min: 1, max: self.settings.last_level as u32 });
+        let (sets, _) = Step::default().child(len, perfect, count).size(Lengths::up_to(self.settings.last_level));
         self.monitor.foresee(0, sets * NODE_BYTES)
     }
 }

@@ -4,11 +4,13 @@
 //! cargo run --release --example mine -- baskets.dat --min-support 0.01 --target rules
 //! ```
 
+mod input;
+
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arules::io::{Destination, FileErrorKind, Reader, RuleSource, Writer};
+use arules::io::{Destination, FileErrorKind, RuleSource, Writer};
 use arules::{
     Apriori, Auto, Control, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, Itemsets, Metric, Query, RuleQuery, Support,
     Target, TransactionDb,
@@ -16,17 +18,12 @@ use arules::{
 use clap::{ArgGroup, Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 
-type Failure = Box<dyn std::error::Error>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Finds frequent itemsets or association rules in a file of baskets.
 #[derive(Parser)]
 #[command(name = "mine", group = ArgGroup::new("support").required(true))]
 struct Args {
-    /// The baskets
-    file: PathBuf,
-    /// The file's layout
-    #[arg(long, value_enum, default_value = "fimi")]
-    format: Format,
     /// What to find [default: all, or maximal for fp-max]
     #[arg(long, value_enum)]
     target: Option<Goal>,
@@ -57,12 +54,11 @@ struct Args {
     /// How to write
     #[arg(long, value_enum, default_value = "table")]
     output_format: OutputFormat,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    /// One basket a line, labels separated by blanks
-    Fimi,
+    /// The metrics of a rule in csv and jsonl
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "support,confidence,lift")]
+    metrics: Vec<Metric>,
+    #[command(flatten)]
+    input: input::Input,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -88,6 +84,10 @@ enum OutputFormat {
     Table,
     /// Every result, as `a b c (count)` or `a b => c (count antecedent_count)`
     Fimi,
+    /// A header, then every result as a row
+    Csv,
+    /// Every result as a JSON object on a line
+    Jsonl,
 }
 
 fn main() -> ExitCode {
@@ -97,7 +97,7 @@ fn main() -> ExitCode {
     bar.finish_and_clear();
     match outcome {
         Err(error) if !is_broken_pipe(&error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", input::with_flags(&error.to_string()));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,
@@ -105,32 +105,29 @@ fn main() -> ExitCode {
 }
 
 fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
-    let reader = match args.format {
-        Format::Fimi => Reader::fimi(),
-    };
-    let db = reader.read_path(&args.file)?.into_db();
+    let db = args.input.read()?.into_db();
     let control = control(args, bar);
     let (miner, query) = (miner(args.algorithm), query(args).control(control.clone()));
     let mut stdout = io::stdout();
     let to = args.output.as_ref().map_or_else(|| Destination::from(&mut stdout), Destination::from);
 
-    let table = match (args.target == Some(Goal::Rules), args.output_format) {
-        (false, OutputFormat::Fimi) => return Ok(Writer::fimi().stream_itemsets(to, &miner, &db, query).map(drop)?),
-        (false, OutputFormat::Table) => {
+    let table = match (args.target == Some(Goal::Rules), writer(args)) {
+        (false, Some(writer)) => return Ok(writer.stream_itemsets(to, &miner, &db, query).map(drop)?),
+        (false, None) => {
             let mut itemsets = miner.mine(&db, query)?;
             itemsets.sort_by_count();
             format!("{} itemsets in {} baskets\n\n{itemsets}\n", itemsets.len(), db.len())
         }
-        (true, format) => {
+        (true, writer) => {
             // With no miner named, the rules come straight from the database.
             let itemsets = match args.algorithm {
                 Algorithm::Auto => None,
                 _ => Some(itemsets_for_rules(&miner, &db, args, &control)?),
             };
             let query = rule_query(args).control(control);
-            if format == OutputFormat::Fimi {
+            if let Some(writer) = writer {
                 let source = itemsets.as_ref().map_or((&db, support(args)).into(), RuleSource::from);
-                return Ok(Writer::fimi().stream_rules(to, source, query).map(drop)?);
+                return Ok(writer.stream_rules(to, source, query).map(drop)?);
             }
             let mut rules = itemsets.map_or_else(|| db.mine_rules(support(args), &query), |sets| sets.rules(&query))?;
             rules.sort_by_metric(Metric::Confidence);
@@ -139,6 +136,16 @@ fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
     };
     bar.finish_and_clear();
     Ok(to.write_with(|out| out.write_all(table.as_bytes()))?)
+}
+
+fn writer(args: &Args) -> Option<Writer> {
+    let writer = match args.output_format {
+        OutputFormat::Table => return None,
+        OutputFormat::Fimi => Writer::fimi(),
+        OutputFormat::Csv => Writer::csv(),
+        OutputFormat::Jsonl => Writer::json_lines(),
+    };
+    Some(writer.metrics(args.metrics.iter().copied()))
 }
 
 fn miner(algorithm: Algorithm) -> Box<dyn FrequentItemsetMiner> {

@@ -1,0 +1,149 @@
+//! Formatting results as CSV or JSON Lines.
+
+use super::labels::LabelTexts;
+use super::lines::{LineGate, Lines};
+use crate::Result;
+use crate::itemsets::{SetRecord, set_at};
+use crate::metrics::Metric;
+use crate::results::{Output, Position, Sink};
+use crate::rules::RuleRecord;
+use crate::simd::set_bits;
+
+const SET_FIELDS: [&str; 3] = ["items", "count", "support"];
+const RULE_FIELDS: [&str; 6] =
+    ["antecedent", "consequent", "count", "antecedent_count", "consequent_count", "basket_count"];
+
+/// The names of an itemset's fields.
+pub(super) fn set_fields() -> Vec<&'static str> {
+    SET_FIELDS.to_vec()
+}
+
+/// The names of a rule's fields.
+pub(super) fn rule_fields(metrics: &[Metric]) -> Vec<&'static str> {
+    RULE_FIELDS.into_iter().chain(metrics.iter().map(|metric| metric.name())).collect()
+}
+
+/// Writes one row for each itemset or rule.
+pub(super) struct Rows<'a> {
+    pub(super) gate: &'a dyn LineGate,
+    pub(super) labels: &'a LabelTexts,
+    pub(super) is_json: bool,
+    pub(super) fields: &'a [&'static str],
+    pub(super) metrics: &'a [Metric],
+    pub(super) basket_count: u32,
+}
+
+impl<R> Output<R> for Rows<'_>
+where
+    for<'a> RowFormatter<'a>: Sink<R>,
+{
+    fn open(&self, _position: &Position) -> Box<dyn Sink<R> + '_> {
+        Box::new(RowFormatter { output: self, lines: Lines::new(self.gate), row: Vec::new(), field: 0 })
+    }
+}
+
+pub(super) struct RowFormatter<'a> {
+    output: &'a Rows<'a>,
+    lines: Lines<'a>,
+    row: Vec<u8>,
+    /// The number of fields in `row`.
+    field: usize,
+}
+
+impl Sink<SetRecord> for RowFormatter<'_> {
+    fn accept(&mut self, ids: &[u32], records: &[SetRecord]) -> Result<()> {
+        (0..records.len()).try_for_each(|index| {
+            let (ids, count) = set_at((ids, records, index));
+            self.list(ids.iter().copied());
+            self.count(count);
+            self.number(f64::from(count) / f64::from(self.output.basket_count));
+            self.end_row()
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.lines.flush()
+    }
+}
+
+impl Sink<RuleRecord> for RowFormatter<'_> {
+    fn accept(&mut self, ids: &[u32], records: &[RuleRecord]) -> Result<()> {
+        records.iter().try_for_each(|rule| {
+            let (set, metrics) = (rule.ids(ids), rule.metrics(self.output.basket_count));
+            for side in [rule.antecedent, rule.consequent] {
+                self.list(set_bits(side.into()).map(|position| set[position]));
+            }
+            for count in [rule.count, rule.antecedent_count, rule.consequent_count, self.output.basket_count] {
+                self.count(count);
+            }
+            for metric in self.output.metrics {
+                self.number(metric.of(&metrics));
+            }
+            self.end_row()
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.lines.flush()
+    }
+}
+
+impl RowFormatter<'_> {
+    #[inline]
+    fn start_field(&mut self) {
+        if self.output.is_json {
+            self.row.extend_from_slice(if self.field == 0 { b"{\"" } else { b",\"" });
+            self.row.extend_from_slice(self.output.fields[self.field].as_bytes());
+            self.row.extend_from_slice(b"\":");
+        } else if self.field > 0 {
+            self.row.push(b',');
+        }
+        self.field += 1;
+    }
+
+    #[inline]
+    fn list(&mut self, ids: impl Iterator<Item = u32>) {
+        self.start_field();
+        let [open, close] = if self.output.is_json { *b"[]" } else { *b"\"\"" };
+        self.row.push(open);
+        let start = self.row.len();
+        self.output.labels.push_joined(ids, &mut self.row);
+        // A spreadsheet would run such a cell as a formula. A real `'` is guarded too, so that
+        // dropping one leading `'` always restores the text.
+        if !self.output.is_json
+            && self.row[start..].trim_ascii_start().first().is_some_and(|byte| b"=+-@'".contains(byte))
+        {
+            self.row.insert(start, b'\'');
+        }
+        self.row.push(close);
+    }
+
+    #[inline]
+    fn count(&mut self, count: u32) {
+        self.start_field();
+        self.row.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+    }
+
+    /// Writes the shortest text that reads back as the same number.
+    #[inline]
+    fn number(&mut self, number: f64) {
+        self.start_field();
+        let mut digits = ryu::Buffer::new();
+        let spellings = match number {
+            f64::INFINITY => ["Inf", "\"Infinity\""],
+            _ if number.is_nan() => ["", "null"],
+            _ => [digits.format(number); 2],
+        };
+        self.row.extend_from_slice(spellings[usize::from(self.output.is_json)].as_bytes());
+    }
+
+    #[inline]
+    fn end_row(&mut self) -> Result<()> {
+        self.row.extend_from_slice(if self.output.is_json { b"}\n" } else { b"\n" });
+        let len = self.row.len();
+        self.lines.draft(len)[..len].copy_from_slice(&self.row);
+        self.row.clear();
+        self.field = 0;
+        self.lines.commit(len, 1)
+    }
+}
