@@ -121,13 +121,23 @@ pub(crate) trait Kernels: Simd {
         u32x8::from_slice(self, lanes).simd_eq(u32x8::splat(self, value)).to_bitmask()
     }
 
-    /// A bit for each byte in `low..=high`.
+    /// A bit for each byte that is at most `bound`.
     #[cfg(feature = "io")]
     #[inline(always)]
-    fn bytes_within(self, bytes: &[u8; 64], low: u8, high: u8) -> u64 {
-        use fearless_simd::u8x64;
-        let offsets = u8x64::from_slice(self, bytes) - u8x64::splat(self, low);
-        offsets.simd_le(u8x64::splat(self, high - low)).to_bitmask()
+    fn bytes_up_to(self, bytes: &[u8; 64], bound: u8) -> u64 {
+        fearless_simd::u8x64::from_slice(self, bytes).simd_le(fearless_simd::u8x64::splat(self, bound)).to_bitmask()
+    }
+
+    /// A bit for each byte that is any of `wanted`.
+    #[cfg(feature = "io")]
+    #[inline(always)]
+    fn bytes_among<const N: usize>(self, bytes: &[u8; 64], wanted: [u8; N]) -> u64 {
+        let bytes = fearless_simd::u8x64::from_slice(self, bytes);
+        let mut found = bytes.simd_eq(wanted[0]);
+        for &byte in &wanted[1..] {
+            found |= bytes.simd_eq(byte);
+        }
+        found.to_bitmask()
     }
 }
 

@@ -5,7 +5,6 @@ mod common;
 use arules::{Error, Metric, RuleMetrics, RuleQuery, Support, TransactionDb};
 use common::{data_path, db, sorted};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn a_to_b(baskets: &str) -> RuleMetrics {
     let rules = db(baskets).mine(Support::Count(1)).unwrap().rules(RuleQuery::new()).unwrap();
@@ -62,7 +61,7 @@ fn cell() -> impl Strategy<Value = u64> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(1993), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(common::config(4000))]
 
     #[test]
     fn metrics_stay_in_range_and_are_defined_when_both_sides_occur(cells in [cell(), cell(), cell(), cell()]) {

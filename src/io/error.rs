@@ -40,11 +40,11 @@ pub enum FileErrorKind {
         encoding: &'static str,
     },
 
-    /// The file has a NUL, which text does not.
+    /// The file starts like UTF-16 or a binary file.
     #[error(
-        "a NUL byte: save a spreadsheet as CSV first, or for UTF-16 without a byte-order mark use option `encoding`"
+        "not plain text: save a spreadsheet as CSV first, or for UTF-16 without a byte-order mark use option `encoding`"
     )]
-    NulByte,
+    NotText,
 
     /// A quote opens on this line, and does not close within the limit on a line's length.
     #[error("a quote opens here and never closes; a cell that starts with a quote must end with one")]

@@ -62,3 +62,9 @@ pub fn build_example(name: &str) -> PathBuf {
     assert!(Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("..").join(folder).join("examples").join(name)
 }
+
+/// Seeded, so that every run tries the same cases.
+pub fn config(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1993);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

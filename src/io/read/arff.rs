@@ -76,10 +76,10 @@ pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
             tokens.eat(',');
         } else if !tokens.at_end() {
             for index in 0..names.len() {
-                push(
-                    index,
-                    tokens.value().map_err(|_| tokens.expected("a value, or ?, for each attribute"))?.as_deref(),
-                )?;
+                if tokens.at_end() {
+                    return Err(tokens.expected("a value, or ?, for each attribute"));
+                }
+                push(index, tokens.value()?.as_deref())?;
                 tokens.eat(',');
             }
         }

@@ -2,7 +2,7 @@
 
 use super::label::canonical;
 
-/// Ends each part of an id. Text that was read never holds it.
+/// Ends each part of an id. [`canonical`] text never holds it.
 const PART_END: char = '\0';
 
 /// A list of ids, each of one or more parts.
@@ -34,6 +34,13 @@ impl BasketIds {
             self.text.push(PART_END);
         }
         self.ends.push(self.text.len());
+    }
+
+    /// Whether the last id is spelled exactly like this.
+    #[inline]
+    pub(super) fn ends_with<'a>(&self, mut parts: impl Iterator<Item = &'a str>) -> bool {
+        let Some(last) = self.len().checked_sub(1) else { return false };
+        parts.try_fold(self.key(last), |rest, part| rest.strip_prefix(part)?.strip_prefix(PART_END)).is_some()
     }
 
     #[inline]

@@ -84,9 +84,9 @@ impl Parser<'_, '_> {
         let (mut blank_before, mut return_before) = (1, 0);
         let (mut len, mut is_blank) = (0, true);
         for (block, offset) in blocks.iter().chain([&last]).zip((0..).step_by(64)) {
-            let blanks = simd.bytes_within(block, 0, b' ');
-            let returns = simd.bytes_within(block, b'\r', b'\r');
-            let line_ends = returns | simd.bytes_within(block, b'\n', b'\n') & !(returns << 1 | return_before);
+            let blanks = simd.bytes_up_to(block, b' ');
+            let returns = simd.bytes_among(block, *b"\r");
+            let line_ends = returns | simd.bytes_among(block, *b"\n") & !(returns << 1 | return_before);
             let starts = !blanks & (blanks << 1 | blank_before);
             (blank_before, return_before) = (blanks >> 63, returns >> 63);
 

@@ -7,6 +7,7 @@ mod bins;
 mod column;
 mod delimited;
 mod fimi;
+mod finder;
 pub(super) mod label;
 mod loaded;
 mod loader;

@@ -12,6 +12,8 @@ use crate::{Error, Result};
 pub(crate) const MAX_LINE: usize = 64 << 20;
 /// The bytes at the start of a file from which its shape is judged.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
+/// UTF-16 and spreadsheet files have a NUL within this many bytes.
+const SIGNATURE_BYTES: usize = 8;
 /// Bytes asked of the source at a time. Small inputs start smaller, so that they stay cheap.
 const READ_SIZES: std::ops::RangeInclusive<usize> = 4 << 10..=64 << 10;
 
@@ -24,6 +26,7 @@ pub(super) struct Text<'a> {
     /// The window is `decoded[start..end]`. An unfinished line may follow.
     start: usize,
     end: usize,
+    bytes_decoded: usize,
     has_ended: bool,
     /// The number of the window's first line.
     pub(super) line: u64,
@@ -33,7 +36,17 @@ impl<'a> Text<'a> {
     /// A byte-order mark overrides `encoding`.
     pub(super) fn new(source: &'a mut dyn Read, encoding: &'static Encoding) -> Self {
         let (decoder, raw) = (encoding.new_decoder(), vec![0; *READ_SIZES.start()]);
-        Self { source, decoder, raw, decoded: String::new(), start: 0, end: 0, has_ended: false, line: 1 }
+        Self {
+            source,
+            decoder,
+            raw,
+            decoded: String::new(),
+            start: 0,
+            end: 0,
+            bytes_decoded: 0,
+            has_ended: false,
+            line: 1,
+        }
     }
 
     /// Lines that each end in `\n`, `\r\n` or `\r`.
@@ -92,10 +105,12 @@ impl<'a> Text<'a> {
         self.decoded.reserve(self.decoder.max_utf8_buffer_length_without_replacement(len).unwrap_or(0));
         let (result, _) =
             self.decoder.decode_to_string_without_replacement(&self.raw[..len], &mut self.decoded, self.has_ended);
-        // No text has NULs, but UTF-16 read as UTF-8 does, and would give labels that look right.
-        if let Some(nul) = self.decoded[old_len..].find('\0') {
-            return Err(self.error_at(old_len + nul, FileErrorKind::NulByte));
+        // UTF-16 read as UTF-8 would give labels that look right. Later NULs are only padding.
+        let unchecked = SIGNATURE_BYTES.saturating_sub(self.bytes_decoded);
+        if self.decoded.as_bytes()[old_len..].iter().take(unchecked).any(|&byte| byte == 0) {
+            return Err(FileErrorKind::NotText.at(1));
         }
+        self.bytes_decoded = self.bytes_decoded.saturating_add(self.decoded.len() - old_len);
         if result != DecoderResult::InputEmpty {
             return Err(
                 self.error_at(self.decoded.len(), FileErrorKind::Encoding { encoding: self.decoder.encoding().name() })

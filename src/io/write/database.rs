@@ -78,8 +78,8 @@ pub(super) fn write<T: Display>(db: &TransactionDb<T>, format: Format, to: Desti
 fn spell(label: &str, format: Format, text: &mut String) -> Result<(), &'static str> {
     if label.is_empty() || label.len() > MAX_LABEL {
         return Err("it is empty or longer than the limit");
-    } else if canonical(label) != label || label.contains(['\0', '\r']) {
-        return Err("a reader trims labels, normalises accents, no-break spaces and line ends, and refuses NULs");
+    } else if canonical(label) != label || label.contains('\r') {
+        return Err("a reader trims labels, normalises accents, no-break spaces and line ends, and drops NULs");
     }
     if format == Format::Fimi {
         if label.contains(|letter: char| letter <= ' ' || letter.is_whitespace()) {

@@ -10,6 +10,7 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
     let Some(mut sheet) = Sheet::open(text, loader)? else { return Ok(()) };
     sheet.columns.adopt_index();
     guards::check_first_column(&sheet, loader.options)?;
+    guards::check_units(&sheet, loader.options)?;
     let list_separator = lists::find_separator(&sheet, loader.options)?;
 
     let Sheet { mut records, columns, .. } = sheet;
@@ -24,14 +25,11 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
             if cell.is_empty() || holds_items.get(index) == Some(&false) {
                 continue;
             }
+            let mut add = |label: &str| loader.item(label, record.line).map(|item| basket.extend(item));
             match list_separator {
-                None => basket.extend(loader.item(cell, record.line)?),
-                Some(separator) => {
-                    for item in lists::items(cell, separator) {
-                        basket.extend(loader.item(item, record.line)?);
-                    }
-                }
-            }
+                None => add(cell),
+                Some(separator) => lists::for_each_item(cell, separator, add),
+            }?;
         }
         loader.add_basket(&basket, 1)?;
     }

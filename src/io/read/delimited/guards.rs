@@ -62,7 +62,8 @@ fn is_header_word(cell: &str) -> bool {
 }
 
 /// Whether the first of `rows`, which are baskets, looks like a header: it has a column's typical
-/// name that recurs nowhere, or it is the widest row and the only one of which nothing recurs.
+/// name that recurs nowhere, or it is the widest row, nothing of it recurs, and that is unusual
+/// in this file or it heads a column of numbers.
 fn looks_like_header(rows: &[SampleRow]) -> bool {
     let mut uses: HashMap<&str, usize> = HashMap::new();
     rows.iter().flat_map(labels).for_each(|label| *uses.entry(label).or_default() += 1);
@@ -72,10 +73,14 @@ fn looks_like_header(rows: &[SampleRow]) -> bool {
     // `item1`, `item2` and so on may be real labels, and are if the other rows have such labels too.
     let names_columns = labels(first).any(is_lone_word) && !rest.iter().flat_map(labels).any(is_header_word);
     let filled_rows = rest.iter().filter(|row| labels(row).count() > 1).count();
-    let stands_out = filled_rows >= 4
-        && is_unique(first)
-        && rest.iter().all(|row| row.cells.len() <= first.cells.len() && !is_unique(row));
-    !rest.is_empty() && names_columns || stands_out
+    let is_widest = rest.iter().all(|row| row.cells.len() <= first.cells.len());
+    let is_rare = rest.iter().filter(|row| is_unique(row)).count() * 20 < filled_rows;
+    let heads_numbers = |(index, name): (usize, &String)| {
+        !is_integer(name)
+            && rest.iter().all(|row| row.cells.is_empty() || row.cells.get(index).is_some_and(|cell| is_integer(cell)))
+    };
+    let stands_out = is_widest && is_unique(first) && (is_rare || first.cells.iter().enumerate().any(heads_numbers));
+    !rest.is_empty() && names_columns || filled_rows >= 4 && stands_out
 }
 
 /// For a file that is read without a header: fails if its first row does not seem to be data.
@@ -143,6 +148,20 @@ pub(super) fn check_first_column(sheet: &Sheet<'_>, options: &Reader) -> Result<
     {
         let remedy = "use option `id_column` or option `skip_column`, or the long layout if a row is one item";
         return Err(suspicious("the first column looks like ids or counts, not items", remedy, rows[0].line));
+    }
+    Ok(())
+}
+
+/// Fails if the row below the header seems to hold units: it has no items, and text where every
+/// later row has a number.
+pub(super) fn check_units(sheet: &Sheet<'_>, options: &Reader) -> Result<()> {
+    let [first, rest @ ..] = &sheet.sample[..] else { return Ok(()) };
+    let is_unit = |(index, cell): (usize, &String)| {
+        let above_numbers = || rest.iter().all(|row| row.cells.get(index).is_some_and(|cell| is_integer(cell)));
+        cell.is_empty() || !sheet.columns.holds_items(index) && !is_integer(cell) && above_numbers()
+    };
+    if !options.as_is && rest.len() >= 3 && first.cells.iter().enumerate().all(is_unit) {
+        return Err(suspicious("this row looks like a second header", "remove it", first.line));
     }
     Ok(())
 }

@@ -5,7 +5,8 @@ use super::sheet::Sheet;
 use crate::Result;
 use crate::io::error::suspicious;
 use crate::io::read::Reader;
-use crate::io::read::label::{is_integer, trim};
+use crate::io::read::finder::Finder;
+use crate::io::read::label::{MAX_LABEL, is_integer, trim};
 
 /// What separates the items within a cell, if the options or the first rows show that cells are lists.
 pub(super) fn find_separator(sheet: &Sheet<'_>, options: &Reader) -> Result<Option<char>> {
@@ -40,28 +41,29 @@ pub(super) fn find_separator(sheet: &Sheet<'_>, options: &Reader) -> Result<Opti
     }
 }
 
+#[inline]
 fn without_brackets(cell: &str) -> Option<&str> {
     [('[', ']'), ('{', '}')].into_iter().find_map(|(open, close)| cell.strip_prefix(open)?.strip_suffix(close))
 }
 
-/// The items of a list. Within brackets they may be in quotes of either kind, as Python prints them.
-pub(super) fn items(cell: &str, separator: char) -> impl Iterator<Item = &str> {
+/// Visits the items of a list. Within brackets they may be in quotes of either kind, as Python
+/// prints them.
+#[inline]
+pub(super) fn for_each_item(cell: &str, separator: char, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
     let inner = without_brackets(cell);
-    let mut rest = inner.or(Some(cell));
-    std::iter::from_fn(move || {
-        let text = rest?.trim_start();
-        let quoted = |quote: char| {
-            let body = text.strip_prefix(quote).filter(|_| inner.is_some())?;
-            let ends_item = |after: &str| {
-                after.starts_with(separator) || after.trim_start().starts_with(separator) || after.trim().is_empty()
-            };
-            let end = body.match_indices(quote).map(|(end, _)| end).find(|&end| ends_item(&body[end + 1..]));
-            Some(end.map_or((body, ""), |end| (&body[..end], &body[end + 1..])))
-        };
-        let (item, after) = quoted('\'')
-            .or_else(|| quoted('"'))
-            .unwrap_or_else(|| text.split_at(text.find(separator).unwrap_or(text.len())));
-        rest = after.split_once(separator).map(|(_, rest)| rest);
-        Some(trim(item))
-    })
+    let (list, mut start) = (inner.unwrap_or(cell), 0);
+    for end in Finder::new(list, 0, [separator as u8]).chain([list.len()]) {
+        let mut item = trim(&list[start..end]);
+        if let Some(quote) = item.chars().next().filter(|quote| inner.is_some() && ['\'', '"'].contains(quote)) {
+            match item[1..].strip_suffix(quote) {
+                Some(unquoted) => item = unquoted,
+                // This separator is within the quotes.
+                None if end < list.len() && item.len() <= MAX_LABEL => continue,
+                None => {}
+            }
+        }
+        visit(item)?;
+        start = end + 1;
+    }
+    Ok(())
 }

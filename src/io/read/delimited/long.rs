@@ -37,8 +37,12 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
         if let Some(&index) = columns.ids.iter().find(|&&index| record.cell(index).is_empty()) {
             return Err(FileErrorKind::MissingId { column: columns.name(index) }.at(record.line));
         }
-        grouping.batch_ids.push(columns.ids.iter().map(|&index| record.cell(index)));
-        grouping.batch_items.push(item);
+        // Most files keep a basket's rows together, so its id is looked up once for them all.
+        let id = columns.ids.iter().map(|&index| record.cell(index));
+        if !grouping.batch_ids.ends_with(id.clone()) {
+            grouping.batch_ids.push(id);
+        }
+        grouping.batch_items.push((grouping.batch_ids.len() - 1, item));
         if grouping.batch_items.len() == ROWS_PER_BATCH {
             grouping.place_batch(&mut loader.ids)?;
         }
@@ -82,7 +86,8 @@ fn choose_columns(sheet: &mut Sheet<'_>, loader: &Loader<'_>) -> Result<usize> {
 #[derive(Default)]
 struct Grouping {
     batch_ids: BasketIds,
-    batch_items: Vec<u32>,
+    /// Each row's index in `batch_ids`, and its item.
+    batch_items: Vec<(usize, u32)>,
     /// Each basket's number, with its id's hash so that growing the table reads no ids.
     baskets: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
@@ -94,17 +99,21 @@ impl Grouping {
         let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         // First guess each basket by its hash alone, then confirm the guesses by their ids.
         let (mut hashes, mut guesses) = ([0; ROWS_PER_BATCH], [None; ROWS_PER_BATCH]);
-        let rows = self.batch_items.len();
+        let rows = self.batch_ids.len();
         (0..rows).for_each(|row| hashes[row] = self.hasher.hash_one(self.batch_ids.key(row)) as u32);
         for (guess, &hash) in guesses.iter_mut().zip(&hashes[..rows]) {
             *guess = self.baskets.find(spread(hash), |&(_, other)| other == hash).map(|&(basket, _)| basket);
         }
+        let mut guessed_ids = [""; ROWS_PER_BATCH];
+        for (id, guess) in guessed_ids.iter_mut().zip(&guesses[..rows]) {
+            *id = guess.map_or("", |basket| ids.key(basket as usize));
+        }
         for (row, guess) in guesses[..rows].iter_mut().enumerate() {
-            *guess = guess.filter(|&basket| ids.key(basket as usize) == self.batch_ids.key(row));
+            *guess = guess.filter(|_| guessed_ids[row] == self.batch_ids.key(row));
         }
 
-        for (row, &item) in self.batch_items.iter().enumerate() {
-            let basket = guesses[row].unwrap_or_else(|| {
+        for &(row, item) in &self.batch_items {
+            let basket = *guesses[row].get_or_insert_with(|| {
                 let (key, hash, new) = (self.batch_ids.key(row), hashes[row], ids.len() as u32);
                 let is_same = |&(basket, other): &(u32, u32)| other == hash && ids.key(basket as usize) == key;
                 let (basket, _) =

@@ -1,8 +1,10 @@
 //! The one-hot layout: one basket a row, one item a column.
 
+use super::guards;
 use super::sheet::Sheet;
 use crate::Result;
 use crate::io::FileErrorKind;
+use crate::io::error::suspicious;
 use crate::io::read::label::{self, canonical, excerpt};
 use crate::io::read::loader::Loader;
 use crate::io::read::text::Text;
@@ -10,8 +12,10 @@ use crate::io::read::{Reader, column};
 
 pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
     let options = loader.options;
-    let Some(Sheet { mut records, mut columns, .. }) = Sheet::open(text, loader)? else { return Ok(()) };
-    columns.adopt_index();
+    let Some(mut sheet) = Sheet::open(text, loader)? else { return Ok(()) };
+    sheet.columns.adopt_index();
+    guards::check_units(&sheet, options)?;
+    let Sheet { mut records, columns, .. } = sheet;
     let (used, unnamed) = columns.item_columns();
     let names: Vec<String> = used.iter().map(|&index| columns.name(index)).collect();
     column::check_distinct(names.iter()).map_err(|kind| kind.at(columns.line))?;
@@ -21,11 +25,7 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
         && names.len() > 2
     {
         let remedy = "set option `header` to say whether there is one";
-        return Err(crate::io::error::suspicious(
-            "the first row looks like values, not names of items",
-            remedy,
-            columns.line,
-        ));
+        return Err(suspicious("the first row looks like values, not names of items", remedy, columns.line));
     }
     // The names are distinct, so the items get the ids 0, 1, … in column order.
     for name in &names {
@@ -61,9 +61,13 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
 
 #[inline(always)]
 fn truth(cell: &str, options: &Reader) -> Option<bool> {
+    // Setting this bit makes a letter lower case, and no other character a letter.
+    let lower = |letters: [u8; 4]| (u32::from_ne_bytes(letters) | 0x2020_2020).to_ne_bytes();
     match *cell.as_bytes() {
         [] => Some(false),
         [digit @ (b'0' | b'1')] => Some(digit == b'1'),
+        [a, b, c, d, b'e' | b'E'] if lower([a, b, c, d]) == *b"fals" => Some(false),
+        [a, b, c, d] if lower([a, b, c, d]) == *b"true" => Some(true),
         _ => spelled_truth(cell, options),
     }
 }
@@ -71,8 +75,8 @@ fn truth(cell: &str, options: &Reader) -> Option<bool> {
 fn spelled_truth(cell: &str, options: &Reader) -> Option<bool> {
     let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     match cell.as_bytes() {
-        _ if is_any(&["false", "f", "no", "n"]) => Some(false),
-        _ if is_any(&["true", "t", "yes", "y", "x"]) => Some(true),
+        _ if is_any(&["f", "no", "n"]) => Some(false),
+        _ if is_any(&["t", "yes", "y", "x"]) => Some(true),
         // `1,000` could be a thousand.
         [digit @ (b'0' | b'1'), b'.' | b',', zeros @ ..]
             if zeros.len() != 3 && zeros.iter().all(|&zero| zero == b'0') =>

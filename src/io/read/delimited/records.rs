@@ -5,6 +5,7 @@
 
 use crate::Result;
 use crate::io::FileErrorKind;
+use crate::io::read::finder::Finder;
 use crate::io::read::label::{canonical, trim};
 use crate::io::read::text::{HEAD_BYTES, MAX_LINE, Text, count_line_ends};
 
@@ -64,8 +65,7 @@ impl<'a> Records<'a> {
 
     #[inline(always)]
     pub(super) fn next(&mut self) -> Result<Option<Record<'_>>> {
-        let (bytes, lines) = std::mem::take(&mut self.handed_out);
-        self.text.consume(bytes, lines);
+        self.release();
         let Some(row) = self.parse_at(0, self.text.line)? else { return Ok(None) };
         self.handed_out = row;
         Ok(Some(Record { window: self.text.window(), cells: &self.cells, line: self.text.line }))
@@ -73,6 +73,7 @@ impl<'a> Records<'a> {
 
     /// The first rows. [`next`](Self::next) will give them again.
     pub(super) fn sample(&mut self) -> Result<Vec<SampleRow>> {
+        self.release();
         let (mut rows, mut offset, mut line) = (Vec::new(), 0, self.text.line);
         while rows.len() < *SAMPLE_ROWS.start() || rows.len() < *SAMPLE_ROWS.end() && offset < HEAD_BYTES {
             let Some((end, lines)) = self.parse_at(offset, line)? else { break };
@@ -81,6 +82,12 @@ impl<'a> Records<'a> {
             (offset, line) = (end, line + lines);
         }
         Ok(rows)
+    }
+
+    #[inline(always)]
+    fn release(&mut self) {
+        let (bytes, lines) = std::mem::take(&mut self.handed_out);
+        self.text.consume(bytes, lines);
     }
 
     /// Parses the row at `offset` in the window, and gives its end and its number of lines.
@@ -111,75 +118,76 @@ impl Cells {
     #[inline(always)]
     fn parse(&mut self, window: &str, mut start: usize) -> Parsed {
         let (bytes, separator) = (window.as_bytes(), self.separator);
-        let ends_cell = |byte: u8| (byte == separator) | (byte == b'\n') | (byte == b'\r');
+        let cell_ends = |start: usize| Finder::new(window, start, [separator, b'\n', b'\r']);
+        let mut ends = cell_ends(start);
         self.ranges.clear();
         self.unescaped.clear();
-        self.extent = 0;
-        let mut lines = 0;
+        let (mut lines, mut extent) = (0, 0);
         loop {
-            let mut end = start;
-            while !ends_cell(bytes[end]) {
-                end += 1;
-            }
+            let mut end = ends.next().unwrap_or(bytes.len() - 1);
             let mut range = (start, end);
             // Most cells are empty, or start and end with an ordinary character.
-            if end > start
-                && !(bytes[start].is_ascii_graphic() & (bytes[start] != b'"') & bytes[end - 1].is_ascii_graphic())
-            {
-                range = trimmed(window, start, end);
-                if window[range.0..range.1].starts_with('"') {
+            let (first, last) = (bytes[start], bytes[end.saturating_sub(1)]);
+            if (end > start) & !(first.is_ascii_graphic() & (first != b'"') & last.is_ascii_graphic()) {
+                range = if first == b'"' { range } else { trimmed(window, start, end) };
+                if bytes[range.0] == b'"' {
                     let opening = range.0;
-                    let Some(closing) = closing_quote(bytes, opening) else { return Parsed::OpenQuote(lines) };
-                    end = closing + 1;
-                    while !ends_cell(bytes[end]) {
-                        end += 1;
-                    }
-                    if !trim(&window[closing + 1..end]).is_empty() {
+                    let Some((closing, is_plain)) = closing_quote(window, opening) else {
+                        return Parsed::OpenQuote(lines);
+                    };
+                    ends = cell_ends(closing + 1);
+                    end = ends.next().unwrap_or(bytes.len() - 1);
+                    if end > closing + 1 && !trim(&window[closing + 1..end]).is_empty() {
                         return Parsed::TextAfterQuote(lines);
                     }
-                    lines += count_line_ends(&window[opening..closing]);
-                    range = self.unescape(window, trimmed(window, opening + 1, closing));
+                    range = trimmed(window, opening + 1, closing);
+                    if !is_plain {
+                        lines += count_line_ends(&window[opening..closing]);
+                        range = self.unescape(&window[range.0..range.1]);
+                    }
                 }
             }
             self.ranges.push(range);
-            if range.1 > range.0 {
-                self.extent = self.ranges.len();
-            }
+            extent = if range.1 > range.0 { self.ranges.len() } else { extent };
             start = end + 1;
             if bytes[end] != separator {
+                self.extent = extent;
                 let is_pair = bytes[end] == b'\r' && bytes.get(start) == Some(&b'\n');
                 return Parsed::Row(start + usize::from(is_pair), lines + 1);
             }
         }
     }
 
-    fn unescape(&mut self, window: &str, (start, end): (usize, usize)) -> (usize, usize) {
-        // A line break in a cell is the same whichever system saved the file.
-        let text = &window[start..end];
-        if !text.bytes().any(|byte| byte == b'"' || byte == b'\r') {
-            return (start, end);
-        }
+    /// Also makes a line break in a cell the same whichever system saved the file.
+    fn unescape(&mut self, text: &str) -> (usize, usize) {
         let start = self.unescaped.len();
         self.unescaped.push_str(&text.replace("\"\"", "\"").replace("\r\n", "\n").replace('\r', "\n"));
         (UNESCAPED | start, UNESCAPED | self.unescaped.len())
     }
 }
 
+#[inline]
 fn trimmed(window: &str, start: usize, end: usize) -> (usize, usize) {
     let cell = trim(&window[start..end]);
     let start = cell.as_ptr().addr() - window.as_ptr().addr();
     (start, start + cell.len())
 }
 
-/// The quote that closes the one at `opening`. A doubled quote stands for a literal one.
-pub(super) fn closing_quote(bytes: &[u8], opening: usize) -> Option<usize> {
-    let mut next = opening + 1;
+/// The quote that closes the one at `opening`, and whether there is neither a line end nor a doubled
+/// quote, which stands for a literal one, between them.
+#[inline]
+pub(super) fn closing_quote(text: &str, opening: usize) -> Option<(usize, bool)> {
+    let (bytes, mut is_plain) = (text.as_bytes(), true);
+    let mut marks = Finder::new(text, opening + 1, *b"\"\r\n");
     loop {
-        let quote = next + bytes.get(next..)?.iter().position(|&byte| byte == b'"')?;
-        if bytes.get(quote + 1) != Some(&b'"') {
-            return Some(quote);
+        let mark = marks.next()?;
+        if bytes[mark] == b'"' {
+            if bytes.get(mark + 1) != Some(&b'"') {
+                return Some((mark, is_plain));
+            }
+            marks.next();
         }
-        next = quote + 2;
+        is_plain = false;
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) fn tally_rows(head: &str) -> Vec<Tally> {
             (tally, row_start, at_cell_start) = (Tally::default(), position + 1, true);
         } else if byte != b' ' {
             if byte == b'"' && at_cell_start {
-                position = closing_quote(bytes, position).unwrap_or(position);
+                position = closing_quote(head, position).map_or(position, |(closing, _)| closing);
             }
             at_cell_start = false;
         }

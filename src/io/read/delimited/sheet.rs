@@ -90,7 +90,11 @@ fn find_separator(text: &mut Text<'_>, options: &Reader) -> Result<u8> {
         return Ok(separator as u8);
     }
     let reserved = options.list_separator.map(|separator| separator as u8);
-    let chosen = separator::choose(&separator::tally_rows(head), options.layout != Layout::Baskets, reserved);
+    let chosen = separator::choose(
+        &separator::tally_rows(head),
+        options.layout != Layout::Baskets || options.has_header(),
+        reserved,
+    );
     Ok(chosen.map_err(|kind| kind.at(line))?.unwrap_or(b','))
 }
 

@@ -1,0 +1,70 @@
+//! The `mine` example's flags, output and exit codes, on which scripts rely.
+#![cfg(feature = "io")]
+
+mod common;
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use common::{build_example, sorted};
+
+static MINE: LazyLock<PathBuf> = LazyLock::new(|| build_example("mine"));
+
+/// The exit code, the sorted lines of standard output, and standard error.
+fn mine(name: &str, content: &str, flags: &str) -> (i32, Vec<String>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), content).unwrap();
+    let output = Command::new(&*MINE).current_dir(&folder).arg(name).args(flags.split(' ')).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), sorted(stdout.lines().map(String::from)), stderr)
+}
+
+#[test]
+fn every_algorithm_gives_the_same_rules() {
+    for algorithm in ["auto", "apriori", "eclat", "fp-growth", "fp-max"] {
+        let flags = format!(
+            "--algorithm {algorithm} --target rules --min-support 0.5 --min-confidence 1 --max-len 2 --output-format fimi"
+        );
+        assert_eq!(
+            mine("a.dat", "a b c\na b c\na\n", &flags).1,
+            ["b => a (2 2)", "b => c (2 2)", "c => a (2 2)", "c => b (2 2)"]
+        );
+    }
+}
+
+#[test]
+fn the_layout_follows_the_extension_or_the_flag() {
+    let expected = ["\"a|b\",1,1.0", "items,count,support"];
+    for (name, content, flags) in [
+        ("a.dat", "a b", ""),
+        ("a.CSV", "a,b", ""),
+        ("a.tsv", "n\tx\ty\n1\ta\tb", " --header --skip-column n --separator tab"),
+        ("a.txt", "k,l,v\n1,1,a\n1,1,b", " --format long --id-column k --id-column l --item-column v"),
+        ("a.txt", "a,b\n1,1", " --format one-hot --encoding gbk"),
+    ] {
+        assert_eq!(
+            mine(name, content, &format!("--min-count 1 --target maximal --output-format csv{flags}")).1,
+            expected
+        );
+    }
+    let table =
+        mine("a.txt", "1\n5\n9", "--format table --header=false --bins 1=cuts:3 --min-count 2 --output-format jsonl");
+    assert_eq!(table.1, [r#"{"items":["1=[3,inf)"],"count":2,"support":0.6666666666666666}"#]);
+}
+
+#[test]
+fn failures_exit_with_1_and_bad_usage_with_2() {
+    for (name, flags, code, cause) in [
+        ("a.txt", "--min-count 1", 1, "--format"),
+        ("a.csv", "--min-count 1", 1, "--separator"),
+        ("a.csv", "--separator ; --min-support 2", 1, "min_support"),
+        ("a.csv", "--separator ; --min-count 1 --algorithm fp-max --target all", 1, "maximal"),
+        ("a.csv", "--separator ; --min-count 1 --output no/such/folder", 1, "no/such/folder"),
+        ("a.csv", "--threads 1", 2, "--min-count"),
+        ("a.csv", "--min-count 1 --min-support 1", 2, "cannot be used with"),
+    ] {
+        let (status, stdout, stderr) = mine(name, "a,b;c", flags);
+        assert!(status == code && stdout.is_empty() && stderr.contains(cause), "{flags}: {stderr}");
+    }
+}
