@@ -33,7 +33,12 @@ fn collecting() {
             let query = query(support).target(target);
             let itemsets = db.mine(&query).unwrap();
             let bytes: usize = itemsets.iter().map(|set| 4 * set.len() + 8).sum();
-            let stream = || Auto::new().stream(&db, &query, |batch| ControlFlow::Continue(drop(black_box(batch))));
+            let stream = || {
+                Auto::new().stream(&db, &query, |batch| {
+                    black_box(batch);
+                    ControlFlow::Continue(())
+                })
+            };
             let [collect, stream, fill] =
                 medians(5, || [time(|| db.mine(&query)), time(stream), time(|| vec![1_u8; bytes])]);
             let ratio = collect / (stream + fill);

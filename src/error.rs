@@ -73,9 +73,21 @@ pub enum Error {
     )]
     IncompleteItemsets,
 
-    /// The database given for a recount is not the one that the itemsets were mined from.
-    #[error("the itemsets were not mined from this database: their labels or counts differ")]
+    /// The database or itemsets given for counts are not those that a result was mined from.
+    #[error("the result was not mined from this data: their labels or counts differ")]
     DatabaseMismatch,
+
+    /// A constraint names a label that the database does not have.
+    #[error("the database has no item {label}")]
+    #[non_exhaustive]
+    UnknownLabel {
+        /// The label, as `Debug` prints it.
+        label: String,
+    },
+
+    /// A constraint's [`Selection`](crate::Selection) was made from an unrelated database.
+    #[error("a selection of items belongs to another database; select them from this one")]
+    ForeignSelection,
 
     /// Reading or writing a file failed.
     #[cfg(feature = "io")]

@@ -8,6 +8,7 @@
 mod db;
 mod engine;
 mod error;
+pub mod guide;
 #[cfg(feature = "io")]
 pub mod io;
 mod itemsets;
@@ -15,12 +16,14 @@ pub mod metrics;
 mod miners;
 #[cfg(test)]
 mod oracle;
+#[cfg(feature = "plot")]
+pub mod plot;
 mod query;
 mod results;
 mod rules;
 mod simd;
 
-pub use db::{Items, TransactionDb, TransactionDbBuilder};
+pub use db::{Items, Selection, Summary, TransactionDb, TransactionDbBuilder};
 pub use error::{Error, Result};
 pub use itemsets::{Itemset, ItemsetBatch, Itemsets, ItemsetsIter};
 #[doc(no_inline)]
@@ -28,4 +31,4 @@ pub use metrics::{Metric, RuleMetrics};
 pub use miners::{Apriori, Auto, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, MiningJob};
 pub use query::{CancelToken, Control, Progress, Query, Support, Target};
 pub use results::{StopReason, StreamSummary};
-pub use rules::{Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter};
+pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};

@@ -55,6 +55,11 @@ pub(crate) fn any_case() -> impl Strategy<Value = Case> {
     ]
 }
 
+/// Mostly none or one of the labels that the cases use, frequent or rare.
+pub(crate) fn labels() -> impl Strategy<Value = Vec<u16>> {
+    prop_oneof![3 => Just(Vec::new()), 3 => prop::collection::vec(0_u16..10, 1..=2), 1 => prop::collection::vec(4_u16..40, 1)]
+}
+
 /// Every instruction set and thread count, on each of the engine's ways of working.
 pub(crate) fn controls() -> Vec<Control> {
     let mut controls = Vec::new();
@@ -92,6 +97,12 @@ impl Case {
             builder.add_weighted(items.iter().copied(), *multiplicity).unwrap();
         }
         builder.build()
+    }
+
+    pub(crate) fn without(&self, excluded: &[u16]) -> Self {
+        let mut case = self.clone();
+        case.baskets.iter_mut().for_each(|(items, _)| items.retain(|item| !excluded.contains(item)));
+        case
     }
 
     /// The count of every set that occurs at all.

@@ -60,7 +60,7 @@ fn views_compare_by_label_across_databases() {
 
 #[test]
 fn positions_and_iterators_agree_across_chunks() {
-    let itemsets = TransactionDb::from_iter([0..15]).mine(Support::Count(1)).unwrap();
+    let itemsets = TransactionDb::from_iter(std::iter::once(0..15)).mine(Support::Count(1)).unwrap();
     assert!(itemsets.iter().enumerate().all(|(index, set)| itemsets.get(index) == Some(set)));
     assert!(itemsets.iter().step_by(999).eq((0..itemsets.len()).step_by(999).filter_map(|index| itemsets.get(index))));
     assert_eq!(itemsets.iter().rev().count(), itemsets.iter().len());

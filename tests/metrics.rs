@@ -28,8 +28,10 @@ fn worked_cases() {
     assert_eq!(four(a_to_b("ab*2 b c")), [4.0 / 3.0, 0.125, f64::INFINITY, 0.5]);
     assert_eq!(four(a_to_b("ab*2 b")), [1.0, 0.0, 1.0, 0.0]);
     assert_eq!(four(a_to_b("ab*2 a")), [1.0, 0.0, 1.0, 0.0]);
-    assert_eq!(a_to_b("ab*2 c").zhang(), 1.0);
-    assert_eq!(a_to_b("ab*60000 a*10000 b*10000 c*20000").lift(), 60.0 / 49.0);
+    assert_eq!([a_to_b("ab*2 c").zhang(), a_to_b("ab*2 c").chi_squared()], [1.0, 3.0]);
+    let large = a_to_b("ab*60000 a*10000 b*10000 c*20000");
+    assert_eq!([large.lift(), large.odds_ratio()], [60.0 / 49.0, 12.0]);
+    assert!((large.chi_squared() / (12_100_000.0 / 441.0) - 1.0).abs() < 1e-15);
 }
 
 #[test]
@@ -81,6 +83,15 @@ proptest! {
     fn independence_is_exact(with in [1_u64..30_000, 1_u64..30_000], without in [0_u64..30_000, 0_u64..30_000]) {
         let metrics = from_cells([with[0] * with[1], with[0] * without[1], without[0] * with[1], without[0] * without[1]]);
         prop_assert_eq!([metrics.lift(), metrics.conviction(), metrics.leverage(), metrics.zhang()], [1.0, 1.0, 0.0, 0.0]);
+        prop_assert_eq!([metrics.odds_ratio(), metrics.certainty(), metrics.added_value(), metrics.phi(), metrics.chi_squared()], [1.0, 0.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn fishers_p_is_the_hypergeometric_tail(cells in [0_u64..30, 0_u64..30, 0_u64..30, 0_u64..30]) {
+        let choose = |n: u64, k: u64| (0..k).fold(1_u128, |ways, taken| ways * u128::from(n.saturating_sub(taken)) / u128::from(taken + 1));
+        let (left, right, baskets) = (cells[0] + cells[1], cells[0] + cells[2], cells.iter().sum());
+        let tail: u128 = (cells[0]..=left.min(right)).map(|both| choose(left, both) * choose(baskets - left, right - both)).sum();
+        prop_assert!((from_cells(cells).fisher_p() / (tail as f64 / choose(baskets, right) as f64) - 1.0).abs() < 1e-12);
     }
 }
 
@@ -107,6 +118,12 @@ fn groceries_rules_match_r_and_mlxtend() {
             let expected = match metric {
                 Metric::AntecedentSupport => expected("coverage"),
                 Metric::ConsequentSupport => expected("consequent_count") / 9835.0,
+                Metric::ImbalanceRatio => expected("imbalance"),
+                Metric::OddsRatio => expected("oddsRatio"),
+                Metric::ChiSquared => expected("chiSquared"),
+                Metric::AddedValue => expected("addedValue"),
+                Metric::FisherP => expected("fishersExactTest"),
+                Metric::WilsonLowerBound => expected("wilsonLower95"),
                 _ => expected(metric.name()),
             };
             assert!((metric.of(&metrics) / expected - 1.0).abs() <= 1e-9, "{metric} of {sides:?}");

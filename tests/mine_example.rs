@@ -54,6 +54,20 @@ fn the_layout_follows_the_extension_or_the_flag() {
 }
 
 #[test]
+fn flags_narrow_the_results() {
+    let file = format!("{}{}a x\n", "a b c\n".repeat(20), "d e\n".repeat(30));
+    let lines = |flags: &str| mine("a.dat", &file, &format!("{flags} --output-format fimi")).1;
+    assert_eq!(lines("--top-k 2 --min-len 2 --exclude b"), ["a c (20)", "d e (30)"]);
+    assert_eq!(lines("--top-k 1 --target rules --consequent a"), ["b => a (20 20)"]);
+    assert_eq!(
+        lines("--min-count 1 --target rules --consequent a --drop-redundant --significant holm --sort lift"),
+        ["b => a (20 20)", "c => a (20 20)"]
+    );
+    assert!(lines("--summary").iter().any(|line| line.starts_with("51 baskets, 6 items, 122 entries")));
+    assert!(mine("a.dat", &file, "--min-count 1 --exclude gin").2.contains("\"gin\""));
+}
+
+#[test]
 fn failures_exit_with_1_and_bad_usage_with_2() {
     for (name, flags, code, cause) in [
         ("a.txt", "--min-count 1", 1, "--format"),

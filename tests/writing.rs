@@ -191,7 +191,7 @@ fn a_writer_that_fails_midway_is_an_error() {
     let outcome = Writer::fimi().stream_itemsets(
         &mut &mut room[..],
         &Auto::new(),
-        &TransactionDb::from_iter([0..40]),
+        &TransactionDb::from_iter(std::iter::once(0..40)),
         Support::Count(1),
     );
     assert!(matches!(outcome, Err(Error::File(error)) if matches!(error.kind(), FileErrorKind::Io(_))));

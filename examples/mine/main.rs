@@ -5,24 +5,23 @@
 //! ```
 
 mod input;
+mod job;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use arules::io::{Destination, FileErrorKind, RuleSource, Writer};
-use arules::{
-    Apriori, Auto, Control, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, Itemsets, Metric, Query, RuleQuery, Support,
-    Target, TransactionDb,
-};
+use arules::io::{Destination, FileErrorKind, Writer};
+use arules::{Apriori, Auto, Control, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, Metric, Support};
 use clap::{ArgGroup, Parser, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
+use job::Job;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Finds frequent itemsets or association rules in a file of baskets.
 #[derive(Parser)]
-#[command(name = "mine", group = ArgGroup::new("support").required(true))]
+#[command(name = "mine", group = ArgGroup::new("support"), group = ArgGroup::new("job").args(["min_count", "min_support", "top_k", "summary"]).multiple(true).required(true))]
 struct Args {
     /// What to find [default: all, or maximal for fp-max]
     #[arg(long, value_enum)]
@@ -36,15 +35,39 @@ struct Args {
     /// The least share of baskets that hold an itemset, in (0, 1]
     #[arg(long, value_name = "F", group = "support")]
     min_support: Option<f64>,
+    /// Find the N most frequent results, in place of a support
+    #[arg(long, value_name = "N", group = "support")]
+    top_k: Option<u64>,
+    /// Describe the database: on standard error, or, with no support given, as the output
+    #[arg(long)]
+    summary: bool,
     /// The least confidence of a rule, in [0, 1]
     #[arg(long, value_name = "F", default_value_t = 0.0)]
     min_confidence: f64,
+    /// The fewest items in an itemset, or in both sides of a rule
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    min_len: usize,
     /// The most items in an itemset, or in both sides of a rule
     #[arg(long, value_name = "N")]
     max_len: Option<usize>,
     /// The most items on the right side of a rule
     #[arg(long, value_name = "N")]
     max_consequent_len: Option<usize>,
+    /// An item that may be on the right side of a rule; repeatable [default: any]
+    #[arg(long, value_name = "ITEM")]
+    consequent: Vec<String>,
+    /// An item to treat as absent; repeatable
+    #[arg(long, value_name = "ITEM")]
+    exclude: Vec<String>,
+    /// Drop the rules that are no more confident than one with part of their left side
+    #[arg(long)]
+    drop_redundant: bool,
+    /// Keep the rules with a Fisher p-value of at most 0.01 after this correction
+    #[arg(long, value_enum, value_name = "CORRECTION")]
+    significant: Option<Correction>,
+    /// Put the best results first, by support, confidence, lift, leverage or any other metric
+    #[arg(long, value_name = "METRIC")]
+    sort: Option<Metric>,
     /// The most threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
@@ -90,6 +113,15 @@ enum OutputFormat {
     Jsonl,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Correction {
+    None,
+    Bonferroni,
+    Holm,
+    /// Benjamini–Hochberg
+    Bh,
+}
+
 fn main() -> ExitCode {
     let args = Args::parse();
     let bar = progress_bar(&args);
@@ -106,36 +138,29 @@ fn main() -> ExitCode {
 
 fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
     let db = args.input.read()?.into_db();
-    let control = control(args, bar);
-    let (miner, query) = (miner(args.algorithm), query(args).control(control.clone()));
     let mut stdout = io::stdout();
     let to = args.output.as_ref().map_or_else(|| Destination::from(&mut stdout), Destination::from);
-
-    let table = match (args.target == Some(Goal::Rules), writer(args)) {
-        (false, Some(writer)) => return Ok(writer.stream_itemsets(to, &miner, &db, query).map(drop)?),
-        (false, None) => {
-            let mut itemsets = miner.mine(&db, query)?;
-            itemsets.sort_by_count();
-            format!("{} itemsets in {} baskets\n\n{itemsets}\n", itemsets.len(), db.len())
-        }
-        (true, writer) => {
-            // With no miner named, the rules come straight from the database.
-            let itemsets = match args.algorithm {
-                Algorithm::Auto => None,
-                _ => Some(itemsets_for_rules(&miner, &db, args, &control)?),
-            };
-            let query = rule_query(args).control(control);
-            if let Some(writer) = writer {
-                let source = itemsets.as_ref().map_or((&db, support(args)).into(), RuleSource::from);
-                return Ok(writer.stream_rules(to, source, query).map(drop)?);
-            }
-            let mut rules = itemsets.map_or_else(|| db.mine_rules(support(args), &query), |sets| sets.rules(&query))?;
-            rules.sort_by_metric(Metric::Confidence);
-            format!("{} rules in {} baskets\n\n{rules}\n", rules.len(), db.len())
-        }
+    let supports =
+        [args.min_count.map(Support::Count), args.min_support.map(Support::Fraction), args.top_k.map(Support::TopK)];
+    let Some(support) = supports.into_iter().flatten().next() else {
+        return Ok(to.write_with(|out| writeln!(out, "{}", db.summary()))?);
     };
-    bar.finish_and_clear();
-    Ok(to.write_with(|out| out.write_all(table.as_bytes()))?)
+    if args.summary {
+        eprintln!("{}\n", db.summary());
+    }
+    let job = Job { args, db: &db, support, miner: miner(args.algorithm), control: control(args, bar), bar };
+
+    let has_rule_flags = !args.consequent.is_empty()
+        || args.drop_redundant
+        || args.significant.is_some()
+        || args.sort.is_some_and(|metric| metric != Metric::Support);
+    match args.target {
+        Some(Goal::Rules) => job.rules(to),
+        _ if has_rule_flags => {
+            Err("--consequent, --drop-redundant, --significant and --sort by a rule metric need --target rules".into())
+        }
+        _ => job.itemsets(to),
+    }
 }
 
 fn writer(args: &Args) -> Option<Writer> {
@@ -156,41 +181,6 @@ fn miner(algorithm: Algorithm) -> Box<dyn FrequentItemsetMiner> {
         Algorithm::FpGrowth => Box::new(FpGrowth::new()),
         Algorithm::FpMax => Box::new(FpMax::new()),
     }
-}
-
-fn support(args: &Args) -> Support {
-    args.min_support.map_or(Support::Count(args.min_count.unwrap_or(0)), Support::Fraction)
-}
-
-fn query(args: &Args) -> Query {
-    let query = Query::new(support(args)).max_len(args.max_len.unwrap_or(usize::MAX));
-    match args.target {
-        Some(Goal::All) => query.target(Target::All),
-        Some(Goal::Closed) => query.target(Target::Closed),
-        Some(Goal::Maximal) => query.target(Target::Maximal),
-        Some(Goal::Rules) | None => query,
-    }
-}
-
-fn rule_query(args: &Args) -> RuleQuery {
-    RuleQuery::new()
-        .min_confidence(args.min_confidence)
-        .max_len(args.max_len.unwrap_or(usize::MAX))
-        .max_consequent_len(args.max_consequent_len.unwrap_or(usize::MAX))
-}
-
-/// Rules need all frequent sets. From a miner of maximal sets those are the subsets of what it finds.
-fn itemsets_for_rules(
-    miner: &impl FrequentItemsetMiner,
-    db: &TransactionDb<String>,
-    args: &Args,
-    control: &Control,
-) -> Result<Itemsets<String>, Failure> {
-    let query = query(args).control(control.clone());
-    if miner.default_target() == Target::All {
-        return Ok(miner.mine(db, query)?);
-    }
-    Ok(miner.mine(db, query.max_len(usize::MAX))?.with_subsets(db, control.clone())?)
 }
 
 fn control(args: &Args, bar: &ProgressBar) -> Control {

@@ -112,6 +112,43 @@ impl Baskets {
         Ok(ids.len() - len)
     }
 
+    /// No rows, over the same number of items.
+    pub(crate) fn with_items(items: usize) -> Self {
+        Self { tallies: vec![ItemTally::default(); items], ..Self::default() }
+    }
+
+    /// A copy in which each row has the weight `weight(row, ids, old weight)`, which is at most the
+    /// old one and may be 0, and only the items that pass `keep`.
+    pub(crate) fn derive(&self, mut weight: impl FnMut(usize, &[u32], u32) -> u32, keep: impl Fn(u32) -> bool) -> Self {
+        let (mut derived, mut kept) = (Self::with_items(self.tallies.len()), Vec::new());
+        for (row, (ids, old_weight)) in self.rows().enumerate() {
+            let weight = weight(row, ids, old_weight);
+            if weight > 0 {
+                kept.clear();
+                kept.extend(ids.iter().filter(|&&id| keep(id)));
+                // A part of these baskets cannot overflow.
+                let _ = derived.push(&kept, weight.into());
+            }
+        }
+        derived
+    }
+
+    /// A copy with each id replaced by its distinct number in `new_ids`, which is below `items`.
+    pub(crate) fn renumber(&self, new_ids: &[u32], items: usize) -> Self {
+        let entries = self.entries.iter().map(|&id| new_ids[id as usize]).collect();
+        let mut tallies = vec![ItemTally::default(); items];
+        for (tally, &new_id) in self.tallies.iter().zip(new_ids).filter(|(tally, _)| tally.count > 0) {
+            tallies[new_id as usize] = *tally;
+        }
+        Self {
+            entries,
+            tallies,
+            row_ends: self.row_ends.clone(),
+            weights: self.weights.clone(),
+            total_weight: self.total_weight,
+        }
+    }
+
     pub(crate) fn shrink_to_fit(&mut self) {
         self.entries.shrink_to_fit();
         self.row_ends.shrink_to_fit();

@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -11,17 +13,30 @@ pub(crate) struct Catalog<T> {
     labels: Vec<T>,
     ids: HashTable<u32>,
     hasher: DefaultHashBuilder,
+    /// Given on first request, which comes only once the catalog no longer changes.
+    identity: OnceLock<u64>,
 }
 
 impl<T> Default for Catalog<T> {
     fn default() -> Self {
-        Self { labels: Vec::new(), ids: HashTable::new(), hasher: DefaultHashBuilder::default() }
+        Self {
+            labels: Vec::new(),
+            ids: HashTable::new(),
+            hasher: DefaultHashBuilder::default(),
+            identity: OnceLock::new(),
+        }
     }
 }
 
 impl<T> Catalog<T> {
     pub(crate) fn labels(&self) -> &[T] {
         &self.labels
+    }
+
+    /// A number that no other catalog has.
+    pub(crate) fn identity(&self) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        *self.identity.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
     #[inline]
@@ -50,7 +65,7 @@ impl<T> Catalog<T> {
 impl<T: Hash + Eq> Catalog<T> {
     /// Adds a label that is not yet known. The caller keeps the number of labels within `u32`.
     pub(crate) fn insert(&mut self, label: T) -> u32 {
-        let Self { labels, ids, hasher } = self;
+        let Self { labels, ids, hasher, .. } = self;
         let id = labels.len() as u32;
         ids.insert_unique(hasher.hash_one(&label), id, |&id| hasher.hash_one(&labels[id as usize]));
         labels.push(label);

@@ -3,10 +3,13 @@
 mod baskets;
 mod builder;
 mod catalog;
+mod derive;
 mod labels;
 mod matrix;
 mod pairs;
 mod postings;
+mod selection;
+mod summary;
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -17,8 +20,11 @@ pub(crate) use baskets::{Baskets, MAX_BASKETS};
 pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
 pub use labels::Items;
-pub(crate) use labels::write_set;
+pub(crate) use labels::{caption, write_set};
 pub(crate) use postings::Postings;
+pub use selection::Selection;
+pub(crate) use selection::marked_ids;
+pub use summary::Summary;
 #[cfg(feature = "io")]
 pub(crate) use {baskets::check_entries, pairs::PairGroups};
 
@@ -39,6 +45,7 @@ use crate::{Error, Result};
 /// let db: TransactionDb<&str> = baskets.into_iter().collect();
 /// assert_eq!(db.len(), 4);
 /// assert_eq!(db.labels(), ["bread", "milk", "beer"]);
+/// assert_eq!(db.item_counts().last(), Some((&"beer", 1)));
 /// assert_eq!(db.count(["bread"]), 2);
 /// assert_eq!(db.support(["bread", "milk"]), 0.25);
 /// ```
@@ -60,6 +67,17 @@ impl<T> Origin<T> {
     #[inline]
     pub(crate) fn labels(&self) -> &[T] {
         self.catalog.labels()
+    }
+
+    /// By id here, the id of the same label in `other`.
+    pub(crate) fn ids_in(&self, other: &Self) -> Vec<Option<u32>>
+    where
+        T: Hash + Eq,
+    {
+        if Arc::ptr_eq(&self.catalog, &other.catalog) {
+            return (0..self.labels().len() as u32).map(Some).collect();
+        }
+        self.labels().iter().map(|label| other.catalog.id(label)).collect()
     }
 
     /// By id, whether it is among `ids`.
@@ -97,6 +115,11 @@ impl<T> TransactionDb<T> {
         self.origin.labels()
     }
 
+    /// Each of the [labels](Self::labels) with the number of baskets that hold it.
+    pub fn item_counts(&self) -> impl ExactSizeIterator<Item = (&T, u64)> + Clone {
+        self.labels().iter().zip(self.baskets.item_counts().map(u64::from))
+    }
+
     /// Each basket as it was added, less its repeats, with its multiplicity.
     ///
     /// ```
@@ -122,11 +145,7 @@ impl<T> TransactionDb<T> {
             None => 0,
             Some([]) => self.len(),
             Some(&[id]) => self.baskets.item_count(id).into(),
-            Some(ids) => {
-                let postings = self.rows_by_item.get_or_init(|| Postings::of_items(&self.baskets));
-                let rows = postings.intersection(ids);
-                rows.iter().map(|&row| u64::from(self.baskets.weight(row as usize))).sum()
-            }
+            Some(ids) => self.rows_with(ids).iter().map(|&row| u64::from(self.baskets.weight(row as usize))).sum(),
         }
     }
 
@@ -137,6 +156,29 @@ impl<T> TransactionDb<T> {
         Q: Hash + Eq + ?Sized + 'q,
     {
         self.count(items) as f64 / self.len().max(1) as f64
+    }
+
+    /// The positions in [`baskets`](Self::baskets) of those that hold all the given items, ascending.
+    /// For the baskets that support a rule, pass its [`items`](crate::Rule::items).
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea"], vec!["jam", "tea"]]);
+    /// assert_eq!(db.baskets_with(["tea", "jam"]), [0, 2]);
+    /// ```
+    pub fn baskets_with<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> Vec<usize>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        match self.origin.catalog.id_set(items).as_deref() {
+            None => Vec::new(),
+            Some([]) => (0..self.baskets.row_count()).collect(),
+            Some(ids) => self.rows_with(ids).into_iter().map(|row| row as usize).collect(),
+        }
+    }
+
+    fn rows_with(&self, ids: &[u32]) -> Vec<u32> {
+        self.rows_by_item.get_or_init(|| Postings::of_items(&self.baskets)).intersection(ids)
     }
 
     pub(crate) fn origin(&self) -> &Origin<T> {

@@ -4,7 +4,7 @@ use super::layout::{AlignedWords, Columns, FpTree, MaskRows, Projection, RowSour
 use super::ranking::Ranking;
 use crate::Result;
 use crate::db::Baskets;
-use crate::itemsets::SubsetWalk;
+use crate::itemsets::TrieWalk;
 use crate::query::Monitor;
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch, grow};
 
@@ -33,7 +33,7 @@ impl KeyedTree {
     }
 }
 
-/// Counts along a [`SubsetWalk`] over keys. The sets that share their lowest key, the *root*, are
+/// Counts along a [`TrieWalk`] over keys. The sets that share their lowest key, the *root*, are
 /// counted in that item's conditional pattern base.
 pub(crate) struct BranchCounter<'a> {
     tree: &'a KeyedTree,
@@ -87,7 +87,12 @@ impl<'a> BranchCounter<'a> {
     /// Catches up with the first `len` items of the walk's set, and gives the work done in cycles.
     /// Nothing is built for a branch until something in it has to be counted.
     #[inline(always)]
-    pub(crate) fn cover(&mut self, simd: impl Kernels, walk: &SubsetWalk<'_>, len: usize) -> Result<usize> {
+    pub(crate) fn cover<const SUBSETS: bool>(
+        &mut self,
+        simd: impl Kernels,
+        walk: &TrieWalk<'_, SUBSETS>,
+        len: usize,
+    ) -> Result<usize> {
         let mut work = 0;
         if self.covered == 0 {
             simd.outlined(
@@ -111,13 +116,17 @@ impl<'a> BranchCounter<'a> {
         Ok(work)
     }
 
-    /// Turns `root`'s conditional pattern base into columns for `keys`.
+    /// Turns `root`'s conditional pattern base into columns for its `partners`, which may repeat.
     #[inline(always)]
-    fn load(&mut self, simd: impl Kernels, root: u32, keys: &[u32]) -> Result<()> {
+    fn load(&mut self, simd: impl Kernels, root: u32, partners: impl Iterator<Item = u32>) -> Result<()> {
         let Self { tree, projection, masks, columns, column_of, covers, .. } = self;
         grow(column_of, tree.items.len());
-        for (&key, column) in keys.iter().zip(0..) {
-            column_of[key as usize] = column;
+        let mut keys = Vec::new();
+        for key in partners {
+            if keys.get(column_of[key as usize] as usize) != Some(&key) {
+                column_of[key as usize] = keys.len() as u32;
+                keys.push(key);
+            }
         }
         let shape = Shape { tail: keys.len(), width: keys.len(), whole_rows: false };
         tree.tree.project(tree.mirror(root), projection);

@@ -44,7 +44,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy>(
     Ok(())
 }
 
-fn sort_by_packed_key<H>(run: &mut [(u64, H)], check: &dyn Fn() -> Result<()>) -> Result<()> {
+pub(super) fn sort_by_packed_key<H>(run: &mut [(u64, H)], check: &dyn Fn() -> Result<()>) -> Result<()> {
     if run.len() <= LONGEST_SORT {
         run.sort_unstable_by_key(|&(key, _)| key);
         return Ok(());

@@ -1,22 +1,24 @@
 //! Frequent itemsets as a miner returns them.
 
 mod lexicographic;
+mod order;
 mod trie;
 mod view;
 mod walk;
 
 use std::borrow::Borrow;
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hash;
 use std::iter::FusedIterator;
 use std::sync::OnceLock;
 
 pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
+pub(crate) use order::order_by_count;
 pub(crate) use trie::{Layer, NODE_BYTES, SetTrie};
 pub use view::{Itemset, ItemsetBatch};
 pub(crate) use view::{SetRecord, set_at};
-pub(crate) use walk::{LONGEST_SET, SubsetWalk};
+pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 
 use crate::Result;
 use crate::db::Origin;
@@ -100,7 +102,38 @@ impl<T> Itemsets<T> {
         Q: Hash + Eq + ?Sized + 'q,
     {
         let ids = self.origin.catalog.id_set(items).filter(|ids| !ids.is_empty())?;
-        self.index(None).ok()?.count(&ids).map(u64::from)
+        self.index(None).ok()?.count(&ids).filter(|&count| count > 0).map(u64::from)
+    }
+
+    /// The sets here that lie within the given items, in the current order.
+    ///
+    /// ```
+    /// let itemsets = arules::TransactionDb::from_iter([["tea", "jam", "egg"]]).mine(arules::Support::Count(1))?;
+    /// assert_eq!(itemsets.subsets_of(["tea", "jam", "gin"]).count(), 3);
+    /// assert_eq!(itemsets.supersets_of(["tea", "jam"]).count(), 2);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn subsets_of<'a, 'q, Q, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, Q, I>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+        I: IntoIterator<Item = &'q Q>,
+    {
+        let ids: Vec<u32> = items.into_iter().filter_map(|label| self.origin.catalog.id(label)).collect();
+        let is_given = self.origin.mark(ids.iter());
+        self.iter().filter(move |set| set.ids.iter().all(|&id| is_given[id as usize]))
+    }
+
+    /// The sets here that hold all the given items, in the current order.
+    pub fn supersets_of<'a, 'q, Q, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, Q, I>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+        I: IntoIterator<Item = &'q Q>,
+    {
+        let ids = self.origin.catalog.id_set(items);
+        self.iter()
+            .filter(move |set| ids.as_ref().is_some_and(|ids| ids.iter().all(|id| set.ids.binary_search(id).is_ok())))
     }
 
     /// The number of baskets in the database.
@@ -125,7 +158,7 @@ impl<T> Itemsets<T> {
     }
 
     /// Whether every subset of each set is here too, as [`rules`](Self::rules) requires. That holds
-    /// for [`Target::All`] without a minimum length.
+    /// for [`Target::All`] without a minimum length, required items or a top k.
     pub fn is_complete(&self) -> bool {
         self.provenance.complete
     }
@@ -133,22 +166,10 @@ impl<T> Itemsets<T> {
     /// Puts the most frequent sets first. Ties go to the shorter set and then to the earlier
     /// labels, so the order does not depend on the miner.
     pub fn sort_by_count(&mut self) {
-        let keyed = self.sets.slots().map(|slot| {
-            let set = self.at(slot);
-            (Reverse(set.count), set.len() as u32, slot)
-        });
-        let mut keyed: Vec<_> = keyed.collect();
-        keyed.sort_unstable();
-        let mut order = Vec::with_capacity(keyed.len());
-        let mut tied = Vec::new();
-        for tie in keyed.chunk_by(|left, right| (left.0, left.1) == (right.0, right.1)) {
-            tied.clear();
-            tied.extend(tie.iter().map(|&(_, _, slot)| (0, slot)));
-            // The sort fails only when its check does.
-            let _ = sort_lexicographically(&mut tied, self.origin.labels().len(), |slot| self.at(slot).ids, &|| Ok(()));
-            order.extend(tied.iter().map(|&(_, slot)| slot));
+        // The sort fails only when its check does.
+        if let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), &|| Ok(())) {
+            self.sets.set_order(order);
         }
-        self.sets.set_order(order);
     }
 
     /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
@@ -167,6 +188,7 @@ impl<T> Itemsets<T> {
     }
 
     /// By id, whether a set holds the item.
+    #[cfg(feature = "io")]
     pub(crate) fn items_used(&self) -> Vec<bool> {
         self.origin.mark(self.iter().flat_map(|set| set.ids))
     }

@@ -33,6 +33,12 @@ impl Layer {
         }
     }
 
+    /// The children of consecutive nodes of any layer but the last.
+    #[inline(always)]
+    pub(crate) fn children_of_all(&self, nodes: Range<u32>) -> Range<u32> {
+        self.child_bounds[nodes.start as usize]..self.child_bounds[nodes.end as usize]
+    }
+
     /// The node for `item` among `siblings`.
     pub(crate) fn search(&self, siblings: Range<u32>, item: u32) -> Option<u32> {
         let items = &self.items[siblings.start as usize..siblings.end as usize];
@@ -135,22 +141,24 @@ impl SetTrie {
         self.layers.iter().map(|layer| layer.items.len() as u128 * NODE_BYTES).sum()
     }
 
-    /// The count of a set of ascending items.
+    /// The node of a set whose items are in the trie's order.
+    pub(crate) fn find(&self, items: &[u32]) -> Option<u32> {
+        let child = |node: u32, (depth, &item): (usize, &u32)| {
+            self.layers.get(depth + 1)?.search(self.layers[depth].children(node), item)
+        };
+        items.iter().enumerate().try_fold(0, child)
+    }
+
+    /// The count of a set whose items are in the trie's order.
     pub(crate) fn count(&self, items: &[u32]) -> Option<u32> {
-        let mut node = 0;
-        for (depth, &item) in items.iter().enumerate() {
-            node = self.layers.get(depth + 1)?.search(self.layers[depth].children(node), item)?;
-        }
-        Some(self.layers[items.len()].counts[node as usize]).filter(|&count| count > 0)
+        self.find(items).map(|node| self.layers[items.len()].counts[node as usize])
     }
 
     /// Whether `node`, which is at `depth`, has at least `wanted` descendants at depth `below`.
     #[inline(always)]
     pub(crate) fn has_descendants(&self, depth: usize, node: u32, below: usize, wanted: usize) -> bool {
-        let descend = |nodes: Range<u32>, layer: &Layer| {
-            layer.child_bounds[nodes.start as usize]..layer.child_bounds[nodes.end as usize]
-        };
-        self.layers[depth..below].iter().fold(node..node + 1, descend).len() >= wanted
+        self.layers[depth..below].iter().fold(node..node + 1, |nodes, layer| layer.children_of_all(nodes)).len()
+            >= wanted
     }
 
     /// Visits each set of `len` items in order. `visit` gets the nodes from the root down, and how

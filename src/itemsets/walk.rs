@@ -9,12 +9,15 @@ use crate::{Error, Result};
 /// The longest set of a trie that holds all subsets: one more item would make over 2³² nodes.
 pub(crate) const LONGEST_SET: usize = 32;
 
-/// A position in a trie that holds every subset of its sets.
+/// A walk over a trie that holds every subset of its sets, which finds them as it goes.
+pub(crate) type SubsetWalk<'a> = TrieWalk<'a, true>;
+
+/// A position in a trie, with the current set's immediate subsets if `SUBSETS`.
 ///
 /// The set `X + z` less an item `y` is the child `z` of `X − y`. So each node's subsets are found
 /// from its parent's, and because siblings ascend, each search resumes where the last one ended.
 #[derive(Clone)]
-pub(crate) struct SubsetWalk<'a> {
+pub(crate) struct TrieWalk<'a, const SUBSETS: bool> {
     trie: &'a SetTrie,
     /// One for each depth from 1 down to the current node, and one more after `descend`.
     steps: Vec<Step>,
@@ -33,10 +36,11 @@ struct Step {
     unvisited: [Range<u32>; LONGEST_SET],
 }
 
-impl<'a> SubsetWalk<'a> {
+impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
     /// A walk over the given single items and what is below them.
     pub(crate) fn new(trie: &'a SetTrie, roots: Range<u32>) -> Self {
-        let mut steps = vec![Step::default(); trie.layers.len().clamp(2, LONGEST_SET + 1)];
+        let mut steps =
+            vec![Step::default(); trie.layers.len().clamp(2, if SUBSETS { LONGEST_SET + 1 } else { usize::MAX })];
         steps[1].remaining = roots;
         Self { trie, steps, depth: 1 }
     }
@@ -54,6 +58,9 @@ impl<'a> SubsetWalk<'a> {
             };
             step.node = node;
             step.item = self.trie.layers[depth].items[node as usize];
+            if !SUBSETS {
+                return Ok(Some(depth));
+            }
             let layer = &self.trie.layers[depth - 1];
             for (subset, unvisited) in step.subsets.iter_mut().zip(&mut step.unvisited[..depth - 1]) {
                 let Some(found) = layer.seek(simd, unvisited.clone(), step.item) else {
@@ -77,7 +84,8 @@ impl<'a> SubsetWalk<'a> {
             && let Some([step, below]) = self.steps.get_mut(depth..depth + 2)
         {
             below.remaining = children;
-            for (unvisited, &subset) in below.unvisited.iter_mut().zip(&step.subsets[..depth]) {
+            for (unvisited, &subset) in below.unvisited.iter_mut().zip(&step.subsets[..if SUBSETS { depth } else { 0 }])
+            {
                 *unvisited = self.trie.layers[depth - 1].children(subset);
             }
             self.depth += 1;
@@ -96,10 +104,15 @@ impl<'a> SubsetWalk<'a> {
         self.steps[position + 1].item
     }
 
-    /// The items that form a pair with the current set's first item.
-    pub(crate) fn root_partners(&self) -> &'a [u32] {
-        let pairs = self.trie.layers[1].children(self.node(1));
-        &self.trie.layers[2].items[pairs.start as usize..pairs.end as usize]
+    /// The items of the sets below the current set's first item, with repeats.
+    pub(crate) fn root_partners(&self) -> impl Iterator<Item = u32> {
+        // Where all subsets are present, each of them shows in a pair.
+        let layers = self.trie.layers[1..].windows(2).take(if SUBSETS { 1 } else { usize::MAX });
+        let below = layers.scan(self.node(1)..self.node(1) + 1, |nodes, layers| {
+            *nodes = layers[0].children_of_all(nodes.clone());
+            Some(&layers[1].items[nodes.start as usize..nodes.end as usize]).filter(|items| !items.is_empty())
+        });
+        below.flatten().copied()
     }
 
     /// The single items still to visit.

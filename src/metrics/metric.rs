@@ -1,6 +1,7 @@
 //! Metrics as values, for thresholds and sorting.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::RuleMetrics;
@@ -14,6 +15,7 @@ use crate::{Error, Result};
 /// let metric: Metric = "lift".parse()?;
 /// assert_eq!(metric, Metric::Lift);
 /// assert_eq!(metric.of(&RuleMetrics::from_counts(7, 40, 10, 100)?), 1.75);
+/// assert!(metric.higher_is_better());
 /// assert!(Metric::ALL.iter().any(|metric| metric.name() == "antecedent_support"));
 /// # Ok::<(), arules::Error>(())
 /// ```
@@ -36,7 +38,34 @@ pub enum Metric {
     Conviction,
     /// [`RuleMetrics::zhang`]
     Zhang,
+    /// [`RuleMetrics::jaccard`]
+    Jaccard,
+    /// [`RuleMetrics::cosine`]
+    Cosine,
+    /// [`RuleMetrics::kulczynski`]
+    Kulczynski,
+    /// [`RuleMetrics::imbalance_ratio`]
+    ImbalanceRatio,
+    /// [`RuleMetrics::certainty`]
+    Certainty,
+    /// [`RuleMetrics::added_value`]
+    AddedValue,
+    /// [`RuleMetrics::odds_ratio`]
+    OddsRatio,
+    /// [`RuleMetrics::phi`]
+    Phi,
+    /// [`RuleMetrics::chi_squared`]
+    ChiSquared,
+    /// [`RuleMetrics::laplace`]
+    Laplace,
+    /// [`RuleMetrics::wilson_lower_bound`]
+    WilsonLowerBound,
+    /// [`RuleMetrics::fisher_p`]
+    FisherP,
 }
+
+/// A metric's name, its method, and its range.
+type Definition = (&'static str, fn(&RuleMetrics) -> f64, RangeInclusive<f64>);
 
 impl Metric {
     /// Every metric.
@@ -49,67 +78,99 @@ impl Metric {
         Self::Leverage,
         Self::Conviction,
         Self::Zhang,
+        Self::Jaccard,
+        Self::Cosine,
+        Self::Kulczynski,
+        Self::ImbalanceRatio,
+        Self::Certainty,
+        Self::AddedValue,
+        Self::OddsRatio,
+        Self::Phi,
+        Self::ChiSquared,
+        Self::Laplace,
+        Self::WilsonLowerBound,
+        Self::FisherP,
     ];
+
+    #[inline]
+    fn definition(self) -> Definition {
+        const INF: f64 = f64::INFINITY;
+        match self {
+            Self::Support => ("support", RuleMetrics::support, 0.0..=1.0),
+            Self::AntecedentSupport => ("antecedent_support", RuleMetrics::antecedent_support, 0.0..=1.0),
+            Self::ConsequentSupport => ("consequent_support", RuleMetrics::consequent_support, 0.0..=1.0),
+            Self::Confidence => ("confidence", RuleMetrics::confidence, 0.0..=1.0),
+            Self::Lift => ("lift", RuleMetrics::lift, 0.0..=INF),
+            Self::Leverage => ("leverage", RuleMetrics::leverage, -1.0..=1.0),
+            Self::Conviction => ("conviction", RuleMetrics::conviction, 0.0..=INF),
+            Self::Zhang => ("zhang", RuleMetrics::zhang, -1.0..=1.0),
+            Self::Jaccard => ("jaccard", RuleMetrics::jaccard, 0.0..=1.0),
+            Self::Cosine => ("cosine", RuleMetrics::cosine, 0.0..=1.0),
+            Self::Kulczynski => ("kulczynski", RuleMetrics::kulczynski, 0.0..=1.0),
+            Self::ImbalanceRatio => ("imbalance_ratio", RuleMetrics::imbalance_ratio, 0.0..=1.0),
+            Self::Certainty => ("certainty", RuleMetrics::certainty, -INF..=1.0),
+            Self::AddedValue => ("added_value", RuleMetrics::added_value, -1.0..=1.0),
+            Self::OddsRatio => ("odds_ratio", RuleMetrics::odds_ratio, 0.0..=INF),
+            Self::Phi => ("phi", RuleMetrics::phi, -1.0..=1.0),
+            Self::ChiSquared => ("chi_squared", RuleMetrics::chi_squared, 0.0..=INF),
+            Self::Laplace => ("laplace", RuleMetrics::laplace, 0.0..=1.0),
+            Self::WilsonLowerBound => ("wilson_lower_bound", RuleMetrics::wilson_lower_bound, 0.0..=1.0),
+            Self::FisherP => ("fisher_p", RuleMetrics::fisher_p, 0.0..=1.0),
+        }
+    }
 
     /// The metric's value for a rule.
     #[inline]
     pub fn of(self, metrics: &RuleMetrics) -> f64 {
-        match self {
-            Self::Support => metrics.support(),
-            Self::AntecedentSupport => metrics.antecedent_support(),
-            Self::ConsequentSupport => metrics.consequent_support(),
-            Self::Confidence => metrics.confidence(),
-            Self::Lift => metrics.lift(),
-            Self::Leverage => metrics.leverage(),
-            Self::Conviction => metrics.conviction(),
-            Self::Zhang => metrics.zhang(),
-        }
+        self.definition().1(metrics)
     }
 
     /// The name of the [`RuleMetrics`] method, which is also what `Display` prints and `FromStr`
     /// reads.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Support => "support",
-            Self::AntecedentSupport => "antecedent_support",
-            Self::ConsequentSupport => "consequent_support",
-            Self::Confidence => "confidence",
-            Self::Lift => "lift",
-            Self::Leverage => "leverage",
-            Self::Conviction => "conviction",
-            Self::Zhang => "zhang",
-        }
+        self.definition().0
+    }
+
+    /// Whether a higher value is better, as for all but Fisher's p and the imbalance ratio. Sorting,
+    /// thresholds and scoring follow this.
+    #[inline]
+    pub fn higher_is_better(self) -> bool {
+        !matches!(self, Self::FisherP | Self::ImbalanceRatio)
     }
 
     /// Refuses a threshold outside the metric's range, such as a confidence given in percent.
     pub(crate) fn check_threshold(self, threshold: f64) -> Result<()> {
-        let (least, most) = match self {
-            Self::Support | Self::AntecedentSupport | Self::ConsequentSupport | Self::Confidence => (0.0, 1.0),
-            Self::Lift | Self::Conviction => (0.0, f64::INFINITY),
-            Self::Leverage | Self::Zhang => (-1.0, 1.0),
-        };
-        if (least..=most).contains(&threshold) {
-            Ok(())
-        } else {
-            Err(Error::invalid(self.name(), threshold, format_args!("in [{least}, {most}]")))
+        let (name, _, range) = self.definition();
+        if range.contains(&threshold) {
+            return Ok(());
         }
+        Err(Error::invalid(name, threshold, format_args!("in [{}, {}]", range.start(), range.end())))
     }
 
     /// Whether a rule is at least as good as `threshold`. NaN never is.
     #[inline]
     pub(crate) fn passes(self, metrics: &RuleMetrics, threshold: f64) -> bool {
-        self.of(metrics) >= threshold
+        if self.higher_is_better() { self.of(metrics) >= threshold } else { self.of(metrics) <= threshold }
     }
 
-    /// An integer that is smaller for a better rule, and largest for NaN.
+    /// A number that is higher for a better rule.
     #[inline]
-    pub(crate) fn rank(self, metrics: &RuleMetrics) -> u64 {
-        let value = self.of(metrics);
-        match value.to_bits() {
-            _ if value.is_nan() => u64::MAX,
-            bits if value < 0.0 => bits,
-            bits => !bits & (u64::MAX >> 1),
+    pub(crate) fn merit(self, metrics: &RuleMetrics) -> f64 {
+        match self {
+            Self::FisherP => -metrics.ln_fisher_p(),
+            _ if self.higher_is_better() => self.of(metrics),
+            _ => -self.of(metrics),
         }
+    }
+}
+
+/// An integer that is smaller for a higher number, and largest for NaN.
+#[inline]
+pub(crate) fn descending_rank(merit: f64) -> u64 {
+    match merit.to_bits() {
+        _ if merit.is_nan() => u64::MAX,
+        bits if merit < 0.0 => bits,
+        bits => !bits & (u64::MAX >> 1),
     }
 }
 

@@ -12,7 +12,8 @@
 //! | [Zhang's metric](RuleMetrics::zhang) | (s − a·c) / max(s(1 − a), a(c − s)) | [−1, 1] | exactly 0 |
 //!
 //! Each is one division of integers formed exactly from the counts, so a threshold such as
-//! "lift at least 1" needs no tolerance.
+//! "lift at least 1" needs no tolerance. [`RuleMetrics`] has twelve more measures, and the
+//! [guide](crate::guide::thresholds) says which to use when.
 //!
 //! # Edge cases
 //!
@@ -21,8 +22,13 @@
 //!   independence value. No mined rule has a NaN. (mlxtend gives conviction ∞ in that case.)
 //! - A metric is NaN only when a side never occurs. NaN fails every threshold and sorts last.
 
+mod association;
+mod fisher;
 mod metric;
 mod rule_metrics;
+mod significance;
 
 pub use metric::Metric;
+pub(crate) use metric::descending_rank;
 pub use rule_metrics::RuleMetrics;
+pub use significance::{Correction, Significance};

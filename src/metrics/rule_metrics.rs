@@ -203,7 +203,7 @@ impl RuleMetrics {
 
     /// Leverage times n², formed in integers so that its sign is exact.
     #[inline]
-    fn excess(&self) -> f64 {
+    pub(super) fn excess(&self) -> f64 {
         let observed = self.count() * self.basket_count();
         let expected = self.antecedent_count() * self.consequent_count();
         let size = observed.abs_diff(expected) as f64;
@@ -212,13 +212,13 @@ impl RuleMetrics {
 
     /// Whether both sides occur and one of them is in every basket.
     #[inline]
-    fn has_universal_side(&self) -> bool {
+    pub(super) fn has_universal_side(&self) -> bool {
         self.count > 0 && self.antecedent_count.max(self.consequent_count) == self.basket_count
     }
 }
 
 /// An exact product, rounded once.
 #[inline]
-fn product(left: u32, right: u32) -> f64 {
+pub(super) fn product(left: u32, right: u32) -> f64 {
     (u64::from(left) * u64::from(right)) as f64
 }

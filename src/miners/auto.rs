@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Eclat, FpGrowth, FrequentItemsetMiner, MiningJob};
+use super::{Eclat, FpGrowth, FrequentItemsetMiner, MiningJob, Plan};
 use crate::db::Baskets;
 use crate::engine::is_sparse;
 use crate::{Itemsets, Query, Result, TransactionDb};
@@ -92,5 +92,25 @@ impl<T> TransactionDb<T> {
     /// As for [`FrequentItemsetMiner::mine`].
     pub fn mine(&self, query: impl Into<Query>) -> Result<Itemsets<T>> {
         Auto::new().mine(self, query)
+    }
+
+    /// The minimum count that a query's support comes to. With [`Support::TopK`](crate::Support::TopK)
+    /// this answers "which support gives about this many itemsets?" without listing them: it is the
+    /// highest count, to within 0.2%, that gives at least that many, or 1 if none does.
+    ///
+    /// ```
+    /// use arules::{Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([0..1, 0..2, 0..3, 0..20]);
+    /// assert_eq!(db.min_count_for(Support::TopK(5))?, 2);
+    /// assert_eq!(db.mine(Support::Count(2))?.len(), 7);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query, cancellation or a deadline.
+    pub fn min_count_for(&self, query: impl Into<Query>) -> Result<u64> {
+        Plan::new(&Auto::new(), self, &query.into())?.min_count()
     }
 }

@@ -7,15 +7,15 @@ use super::FrequentItemsetMiner;
 use crate::db::Baskets;
 use crate::engine::emit::{Log, Step};
 use crate::engine::{self, Order, Strategy};
-use crate::query::{Goal, Monitor, Query, Target};
+use crate::query::{Goal, Monitor, Target};
 use crate::results::{Output, Position, Sink};
-use crate::{Error, Result, TransactionDb};
+use crate::{Error, Result};
 
 /// One run of a miner: the baskets as item ids, the checked query, and a place to report sets.
 ///
 /// Only implementors of [`FrequentItemsetMiner`] meet this type; there is an example
 /// [there](FrequentItemsetMiner#writing-a-miner). Item `i` is the one labelled
-/// [`db.labels()[i]`](TransactionDb::labels).
+/// [`db.labels()[i]`](crate::TransactionDb::labels).
 pub struct MiningJob<'a> {
     pub(super) baskets: &'a Baskets,
     pub(super) goal: Goal,
@@ -28,7 +28,8 @@ pub struct MiningJob<'a> {
 }
 
 impl MiningJob<'_> {
-    /// Each basket's distinct items, in no particular order, and its multiplicity.
+    /// Each basket's distinct items, in no particular order, and its multiplicity. The query's
+    /// constraints are already applied.
     pub fn baskets(&self) -> impl ExactSizeIterator<Item = (&[u32], u64)> + Clone {
         self.baskets.rows().map(|(items, weight)| (items, weight.into()))
     }
@@ -38,9 +39,9 @@ impl MiningJob<'_> {
         self.baskets.item_counts().map(u64::from)
     }
 
-    /// The least count of a frequent set.
+    /// The least count of a wanted set. In a search for the top k it rises as sets are reported.
     pub fn min_count(&self) -> u64 {
-        self.goal.min_count
+        self.goal.min_count.max(self.monitor.floor().into())
     }
 
     /// Which sets to report.
@@ -101,12 +102,31 @@ impl MiningJob<'_> {
         if self.log.is_full(0) { self.flush() } else { Ok(()) }
     }
 
+    /// Lets `miner` do a job, and gives the name of the one that did the work.
+    pub(super) fn run(
+        miner: &dyn FrequentItemsetMiner,
+        baskets: &Baskets,
+        goal: Goal,
+        monitor: &Monitor<'_>,
+        output: &dyn Output<Step>,
+    ) -> Result<&'static str> {
+        monitor.check()?;
+        let mut job =
+            MiningJob { baskets, goal, monitor, algorithm: miner.name(), output, log: Log::default(), sink: None };
+        miner.search(&mut job)?;
+        if !job.log.steps.is_empty() {
+            job.flush()?;
+        }
+        job.sink.map_or(Ok(()), |mut sink| sink.finish())?;
+        Ok(job.algorithm)
+    }
+
     /// Runs the shared depth-first search.
     pub(super) fn search(&self, strategy: Strategy) -> Result<()> {
         engine::search(self.baskets, self.goal, strategy, Order::Quickest, self.monitor, self.output)
     }
 
-    fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
         self.monitor.check()?;
         let sink = self.sink.get_or_insert_with(|| self.output.open(&Position::default()));
         // Halting keeps a miner that ignores the error from ending with a partial result.
@@ -121,40 +141,5 @@ impl fmt::Debug for MiningJob<'_> {
             .field("target", &self.target())
             .field("lengths", &self.lengths())
             .finish_non_exhaustive()
-    }
-}
-
-/// A checked query on a database, ready to run into any output.
-pub(crate) struct Plan<'a> {
-    miner: &'a dyn FrequentItemsetMiner,
-    baskets: &'a Baskets,
-    pub(crate) goal: Goal,
-    pub(crate) monitor: Monitor<'a>,
-}
-
-impl<'a> Plan<'a> {
-    pub(crate) fn new<T>(
-        miner: &'a dyn FrequentItemsetMiner,
-        db: &'a TransactionDb<T>,
-        query: &'a Query,
-    ) -> Result<Self> {
-        let baskets = db.whole_baskets()?;
-        let goal = query.resolve(baskets.total_weight(), miner.default_target())?;
-        Ok(Self { miner, baskets, goal, monitor: Monitor::start(&query.control)? })
-    }
-
-    /// Runs the miner, and gives the name of the one that did the work.
-    pub(crate) fn run(&self, output: &dyn Output<Step>) -> Result<&'static str> {
-        let Self { miner, baskets, goal, ref monitor } = *self;
-        monitor.check()?;
-        let mut job =
-            MiningJob { baskets, goal, monitor, algorithm: miner.name(), output, log: Log::default(), sink: None };
-        miner.search(&mut job)?;
-        if !job.log.steps.is_empty() {
-            job.flush()?;
-        }
-        job.sink.map_or(Ok(()), |mut sink| sink.finish())?;
-        monitor.finish();
-        Ok(job.algorithm)
     }
 }

@@ -6,8 +6,10 @@ mod eclat;
 mod fp_growth;
 mod fp_max;
 mod job;
+mod plan;
 #[cfg(test)]
 mod tests;
+mod top_k;
 
 use std::ops::ControlFlow;
 
@@ -17,10 +19,10 @@ pub use eclat::Eclat;
 pub use fp_growth::FpGrowth;
 pub use fp_max::FpMax;
 pub use job::MiningJob;
-pub(crate) use job::Plan;
+pub(crate) use plan::Plan;
 
 use crate::engine::emit::{CountOutput, SetOutput};
-use crate::itemsets::{ItemsetBatch, Itemsets, Provenance, SetRecord};
+use crate::itemsets::{ItemsetBatch, Itemsets, SetRecord};
 use crate::query::{Query, Target};
 use crate::results::{Collector, StreamSummary, Streamer};
 use crate::{Result, TransactionDb};
@@ -110,9 +112,7 @@ pub trait FrequentItemsetMiner: Send + Sync {
         let plan = Plan::new(self, db, &query)?;
         let (goal, monitor) = (plan.goal, &plan.monitor);
         let collector = Collector::new(monitor);
-        let algorithm = plan.run(&SetOutput { monitor, lengths: goal.lengths, batches: &collector })?;
-        let complete = goal.target == Target::All && goal.lengths.min == 1;
-        let provenance = Provenance { algorithm, min_count: goal.min_count, target: goal.target, complete };
+        let provenance = plan.run(&SetOutput { monitor, lengths: goal.lengths, batches: &collector })?;
         Ok(Itemsets::new(db.origin().clone(), collector.into_store(), provenance))
     }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 
 use super::*;
-use crate::oracle::{Counts, any_case, ascending, config, controls, counts, tiny_case};
+use crate::oracle::{Counts, any_case, ascending, config, controls, counts, labels, tiny_case};
 use crate::{Control, Support};
 
 const TARGETS: [Target; 3] = [Target::All, Target::Closed, Target::Maximal];
@@ -152,6 +152,49 @@ mod written {
                 let expected = case.frequent(target).into_iter().filter(|(set, _)| (min_len..=max_len).contains(&set.len()));
                 prop_assert_eq!(lines, expected.collect::<Vec<_>>());
             }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(64))]
+
+    #[test]
+    fn constraints_equal_brute_force_and_a_filter(case in any_case(), required in labels(), excluded in labels(), min_len in 1_usize..4, extra in 0_usize..9) {
+        let (db, reduced) = (case.db(), case.without(&excluded));
+        let [required, excluded] = [required, excluded].map(|items| items.into_iter().filter(|item| db.labels().contains(item)).collect::<Vec<_>>());
+        for target in TARGETS {
+            let mut expected = reduced.frequent(target);
+            expected.retain(|set, _| required.iter().all(|item| set.contains(item)) && (min_len..=min_len + extra).contains(&set.len()));
+            let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(min_len + extra);
+            let query = query.require(&db.select(&required).unwrap()).exclude(&db.select(&excluded).unwrap());
+            for (miner, control) in miners(target).iter().zip(controls()) {
+                let found = miner.mine(&db, query.clone().control(control)).unwrap();
+                prop_assert_eq!(&counts(&found), &expected, "{}", miner.name());
+                prop_assert_eq!(miner.count(&db, &query).unwrap(), expected.len() as u64);
+                prop_assert_eq!(found.is_complete(), target == Target::All && min_len == 1 && required.is_empty());
+            }
+        }
+    }
+
+    #[test]
+    fn top_k_is_the_start_of_all_sets_in_order(case in any_case(), k in prop_oneof![1_u64..12, 1_u64..3000], min_len in 1_usize..4, required in labels()) {
+        let (db, everything) = (case.db(), crate::oracle::Case { min_count: 1, ..case });
+        let needed = required.first().filter(|item| db.labels().contains(item));
+        let required = db.select(needed).unwrap();
+        let id = |label: &u16| db.labels().iter().position(|other| other == label);
+        for target in [Target::All, Target::Closed] {
+            let mut expected: Vec<_> = everything.frequent(target).into_iter().collect();
+            expected.retain(|(set, _)| set.len() >= min_len && needed.is_none_or(|item| set.contains(item)));
+            expected.sort_by_cached_key(|(set, count)| (std::cmp::Reverse(*count), set.len(), set.iter().map(id).collect::<std::collections::BTreeSet<_>>()));
+            expected.truncate(k as usize);
+            let query = Query::new(Support::TopK(k)).target(target).min_len(min_len).require(&required);
+            for (miner, control) in miners(target).iter().zip(controls().into_iter().cycle().skip(1)) {
+                let found = miner.mine(&db, query.clone().control(control)).unwrap();
+                prop_assert_eq!(&found.iter().map(|set| (ascending(set.items()), set.count())).collect::<Vec<_>>(), &expected, "{}", miner.name());
+            }
+            let last = expected.get(k as usize - 1).map_or(1, |&(_, count)| count);
+            prop_assert!((last - last / 500..=last).contains(&db.min_count_for(query).unwrap()));
         }
     }
 }

@@ -11,6 +11,7 @@ pub use control::{CancelToken, Control, Progress};
 pub(crate) use monitor::Monitor;
 pub use support::Support;
 
+use crate::db::Selection;
 use crate::{Error, Result};
 
 /// Which of the frequent itemsets to find.
@@ -67,7 +68,9 @@ impl fmt::Display for Target {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Query {
-    support: Support,
+    pub(crate) support: Support,
+    pub(crate) required: Vec<Selection>,
+    pub(crate) excluded: Vec<Selection>,
     target: Option<Target>,
     min_len: usize,
     max_len: usize,
@@ -77,7 +80,15 @@ pub struct Query {
 impl Query {
     /// Asks for the itemsets with at least this support, of any length.
     pub fn new(support: Support) -> Self {
-        Self { support, target: None, min_len: 1, max_len: usize::MAX, control: Control::new() }
+        Self {
+            support,
+            required: Vec::new(),
+            excluded: Vec::new(),
+            target: None,
+            min_len: 1,
+            max_len: usize::MAX,
+            control: Control::new(),
+        }
     }
 
     /// Which sets to find. The default is all of them, or the maximal ones for
@@ -100,6 +111,19 @@ impl Query {
         self
     }
 
+    /// Finds only the sets that hold all these items, and searches only the baskets that do. Like the
+    /// length bounds, this filters the true closed or maximal sets. Calls add up.
+    pub fn require(mut self, items: &Selection) -> Self {
+        self.required.push(items.clone());
+        self
+    }
+
+    /// Treats these items as absent from the database, whose number of baskets stays. Calls add up.
+    pub fn exclude(mut self, items: &Selection) -> Self {
+        self.excluded.push(items.clone());
+        self
+    }
+
     /// Sets the threads, budget, limit, deadline, cancellation and progress reports.
     pub fn control(mut self, control: Control) -> Self {
         self.control = control;
@@ -117,7 +141,11 @@ impl Query {
         }
         let narrow = |len: usize| u32::try_from(len).unwrap_or(u32::MAX);
         let lengths = Lengths { min: narrow(self.min_len.max(1)), max: narrow(self.max_len) };
-        Ok(Goal { min_count, target: self.target.unwrap_or(default_target), lengths })
+        let target = self.target.unwrap_or(default_target);
+        if target == Target::Maximal && self.support.top_k().is_some() {
+            return Err(Error::invalid("target", target, "all or closed for the top k"));
+        }
+        Ok(Goal { min_count, target, lengths })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Enforcing a [`Control`] while the work runs.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Control, Progress, Tuning};
@@ -11,6 +11,8 @@ use crate::{Error, Result};
 pub(crate) struct Monitor<'a> {
     control: &'a Control,
     halted: AtomicBool,
+    /// No result with a lower count is wanted any more.
+    floor: AtomicU32,
     results: AtomicU64,
     bytes: AtomicU64,
     steps_done: AtomicU64,
@@ -29,6 +31,7 @@ impl<'a> Monitor<'a> {
         Ok(Self {
             control,
             halted: AtomicBool::new(false),
+            floor: AtomicU32::new(0),
             results: AtomicU64::new(0),
             bytes: AtomicU64::new(0),
             steps_done: AtomicU64::new(0),
@@ -36,6 +39,18 @@ impl<'a> Monitor<'a> {
             reported: Mutex::new(0.0),
             delivering: Mutex::new(()),
         })
+    }
+
+    pub(crate) fn control(&self) -> &'a Control {
+        self.control
+    }
+
+    pub(crate) fn floor(&self) -> u32 {
+        self.floor.load(Relaxed)
+    }
+
+    pub(crate) fn raise_floor(&self, count: u32) {
+        self.floor.fetch_max(count, Relaxed);
     }
 
     pub(crate) fn tuning(&self) -> Tuning {
@@ -58,6 +73,28 @@ impl<'a> Monitor<'a> {
         }
         self.report(|| self.steps_done.load(Relaxed) as f64 / (self.steps_planned.load(Relaxed) + 1) as f64);
         Ok(())
+    }
+
+    /// Maps each of `items`, looking at the limits and reporting progress on the way.
+    pub(crate) fn map<I, V>(
+        &self,
+        items: impl ExactSizeIterator<Item = I>,
+        mut map: impl FnMut(I) -> Result<V>,
+    ) -> Result<Vec<V>> {
+        const ITEMS_PER_CHECK: usize = 1 << 12;
+        let mut mapped = Vec::new();
+        self.charge(items.len() as u128 * size_of::<V>() as u128)?;
+        self.reserve(&mut mapped, items.len())?;
+        self.plan_steps(items.len().div_ceil(ITEMS_PER_CHECK));
+        for item in items {
+            if mapped.len().is_multiple_of(ITEMS_PER_CHECK) {
+                self.check()?;
+                self.complete_steps(1);
+            }
+            mapped.push(map(item)?);
+        }
+        self.finish();
+        Ok(mapped)
     }
 
     /// Makes every later [`check`](Self::check) fail. The caller keeps the true cause.

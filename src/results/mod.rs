@@ -3,11 +3,13 @@
 //! They move in batches: a flat buffer of item ids, and records that point into it.
 
 mod collect;
+mod leaders;
 mod store;
 mod stream;
 mod table;
 
 pub(crate) use collect::Collector;
+pub(crate) use leaders::Leaders;
 pub(crate) use store::{Slot, Slots, Store};
 pub(crate) use stream::{Gate, Streamer};
 pub use stream::{StopReason, StreamSummary};

@@ -9,6 +9,7 @@ use crate::{Itemsets, Result, StreamSummary, Support, TransactionDb};
 impl<T> TransactionDb<T> {
     /// Collects the rules that have the given support. These are the [rules](Itemsets::rules) of
     /// [`self.mine(support)`](Self::mine), in another order, for about half the time and memory.
+    /// With [`Support::TopK`] they are the k most frequent rules that the query admits.
     ///
     /// ```
     /// use arules::{RuleQuery, Support, TransactionDb};
@@ -90,10 +91,7 @@ impl<T> Itemsets<T> {
     {
         let query = query.into();
         query.check()?;
-        if self.is_complete() && std::sync::Arc::ptr_eq(&self.origin.catalog, &db.origin().catalog) {
-            return self.rules(query);
-        }
-        self.with_subsets_up_to(db, query.longest(), &query.control.for_intermediate_step())?.rules(query)
+        RuleSource::recounted(self, &self.subset_counts(db, query.longest(), &query.control)?).collect(&query)
     }
 
     /// Hands the rules to `callback` in batches, as

@@ -1,6 +1,7 @@
 //! Splitting itemsets into rules.
 
 use super::consequents::{Outlook, Split, SubsetMemo};
+use super::sides::{Place, Places, Side};
 use super::{RuleQuery, RuleRecord};
 use crate::engine::parallel::{self, Status, Task};
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
@@ -10,7 +11,7 @@ use crate::simd::{Kernels, dispatch, grow, set_bits};
 use crate::{Error, Result};
 
 /// Rules after which a batch is passed on; it then still fits the second-level cache.
-const RULES_PER_BATCH: usize = 1 << 12;
+pub(super) const RULES_PER_BATCH: usize = 1 << 12;
 /// Roughly the cycles that trying one split takes.
 const SPLIT_CYCLES: usize = 32;
 
@@ -19,11 +20,12 @@ pub(super) fn generate(
     sets: &SetTrie,
     ids: impl Iterator<Item = u32>,
     query: &RuleQuery,
+    places: &Places,
     monitor: &Monitor<'_>,
     output: &dyn Output<RuleRecord>,
 ) -> Result<()> {
     let roots = sets.layers[0].children(0);
-    let mut items: Vec<Item> = ids.map(|id| Item { id, count: 0 }).collect();
+    let mut items: Vec<Item> = ids.map(|id| Item { id, count: 0, place: places.of(id) }).collect();
     for node in roots.clone() {
         items[sets.layers[1].items[node as usize] as usize].count = sets.layers[1].counts[node as usize];
     }
@@ -32,6 +34,7 @@ pub(super) fn generate(
         sets,
         items: &items,
         query,
+        places,
         monitor,
         walk: SubsetWalk::new(sets, roots),
         path: [Item::default(); LONGEST_SET],
@@ -40,15 +43,14 @@ pub(super) fn generate(
         batch: Batch::default(),
         work: 0,
     };
-    parallel::run(generator, output, monitor)?;
-    monitor.finish();
-    Ok(())
+    parallel::run(generator, output, monitor)
 }
 
 #[derive(Clone, Copy, Default)]
 struct Item {
     id: u32,
     count: u32,
+    place: Place,
 }
 
 #[derive(Default)]
@@ -64,6 +66,7 @@ struct Generator<'a> {
     /// By key.
     items: &'a [Item],
     query: &'a RuleQuery,
+    places: &'a Places,
     monitor: &'a Monitor<'a>,
     walk: SubsetWalk<'a>,
     /// The current set in the trie's order. A *position* is an index into this.
@@ -83,6 +86,8 @@ struct Set {
     /// The positions whose item alone makes a confident consequent. Moving an item to the
     /// consequent never raises confidence, so longer consequents consist of these.
     movable: u32,
+    /// The positions that the constraints keep out of the antecedent.
+    forced: u32,
 }
 
 impl Set {
@@ -130,6 +135,7 @@ impl Generator<'_> {
     fn visit_sets(&mut self, simd: impl Kernels, sink: &mut dyn Sink<RuleRecord>) -> Result<Status> {
         self.work = 0;
         let (pause, max_len) = (parallel::work_per_pause(self.monitor), self.query.longest());
+        let (floor, min_len) = (self.monitor.floor(), self.query.min_len.max(2));
         while self.work < pause {
             let Some(len) = self.walk.next(simd)? else { return Ok(Status::Done) };
             self.work += len * SPLIT_CYCLES;
@@ -138,8 +144,11 @@ impl Generator<'_> {
                 return Err(Error::IncompleteItemsets);
             }
             self.path[len - 1] = self.items[self.walk.item(len - 1) as usize];
+            if count < floor || self.path[len - 1].place.is_barred == [true; 2] {
+                continue;
+            }
             self.sorted_ids[len] = simd.insert_sorted(&self.sorted_ids[len - 1], self.path[len - 1].id);
-            if len >= 2 {
+            if len >= min_len {
                 self.split_set(simd, len, count, sink)?;
             }
             if len < max_len {
@@ -156,15 +165,25 @@ impl Generator<'_> {
         for (position, &subset) in subsets.iter().enumerate() {
             movable |= u32::from(self.query.is_confident(count, subset_counts[subset as usize])) << position;
         }
-        if movable == 0 {
+        let mut forced = 0;
+        if !self.places.is_unconstrained() {
+            let positions = |test: &dyn Fn(Place) -> bool| {
+                self.path[..len].iter().rev().fold(0, |bits, item| bits << 1 | u32::from(test(item.place)))
+            };
+            let has_required =
+                positions(&|place| place.is_required).count_ones() as usize == self.places.required.len();
+            forced = positions(&|place| place.is_barred[Side::Antecedent as usize]);
+            movable &= positions(&|place| has_required && !place.is_barred[Side::Consequent as usize]);
+        }
+        if movable == 0 || forced & !movable != 0 {
             return Ok(());
         }
-        let (set, start, sorted_ids) = (Set { len, count, movable }, self.batch.start, &self.sorted_ids[len]);
+        let (set, start, sorted_ids) = (Set { len, count, movable, forced }, self.batch.start, &self.sorted_ids[len]);
         grow(&mut self.batch.ids, start + LONGEST_SET);
         self.batch.ids[start..start + LONGEST_SET].copy_from_slice(sorted_ids);
         let first_rule = self.batch.records.len();
-        if len - 1 <= self.query.max_antecedent_len {
-            for position in set_bits(movable.into()) {
+        if len - 1 <= self.query.max_antecedent_len && forced.count_ones() <= 1 {
+            for position in set_bits(if forced == 0 { movable } else { forced }.into()) {
                 let (item, antecedent_count) = (self.path[position], subset_counts[subsets[position] as usize]);
                 self.batch.records.push(set.rule(start, bit_of(simd, sorted_ids, item), antecedent_count, item.count));
             }
@@ -206,6 +225,11 @@ impl Generator<'_> {
             let position = split.candidates.trailing_zeros() as usize;
             split.candidates &= split.candidates - 1;
             let moved = split.moved | 1 << position;
+            // Positions join in ascending order, so a forced one that is passed over never does.
+            let missing = set.forced & !moved;
+            if missing & ((1 << position) - 1) != 0 {
+                continue;
+            }
             let consequent = split.consequent | bit_of(simd, &self.sorted_ids[set.len], self.path[position]);
             let mut antecedent_count = set.count + outlook.gains[position];
             if depth > 0 {
@@ -217,7 +241,7 @@ impl Generator<'_> {
                 if !self.query.is_confident(set.count, antecedent_count) {
                     continue;
                 }
-                if set.len - depth - 1 <= self.query.max_antecedent_len {
+                if set.len - depth - 1 <= self.query.max_antecedent_len && missing == 0 {
                     let consequent_count = self.memo.count(simd, self.sets, &self.walk, moved)?;
                     self.batch.records.push(set.rule(self.batch.start, consequent, antecedent_count, consequent_count));
                     self.apply_thresholds(self.batch.records.len() - 1);

@@ -2,26 +2,38 @@
 
 mod calls;
 mod consequents;
+mod counts;
+mod dot;
+mod from_db;
 mod generate;
+mod improvement;
+mod prune;
 mod query;
 mod recount;
+mod sides;
 mod source;
 #[cfg(test)]
 mod tests;
+mod top_k;
 mod view;
 
+use std::borrow::Borrow;
 use std::cmp::{Ordering, Reverse};
 use std::fmt;
+use std::hash::Hash;
 use std::iter::FusedIterator;
 
+pub use prune::SubsetCounts;
 pub use query::RuleQuery;
+pub use recount::Rescored;
+pub use sides::Side;
 pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
 pub use view::{Rule, RuleBatch, RuleSide};
 
 use crate::db::Origin;
-use crate::metrics::Metric;
-use crate::results::{Slot, Slots, Store, format_share, write_table};
+use crate::metrics::{Metric, RuleMetrics, descending_rank};
+use crate::results::{Output, Position, Slot, Slots, Store, format_share, write_table};
 
 /// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules) or
 /// [`TransactionDb::mine_rules`](crate::TransactionDb::mine_rules).
@@ -74,15 +86,50 @@ impl<T> Rules<T> {
     /// Puts the best rules by `metric` first. Ties go to the higher count, and then to the order in
     /// which the rules were found.
     pub fn sort_by_metric(&mut self, metric: Metric) {
-        let mut ranked: Vec<_> = self.ranked(metric).collect();
+        self.sort_by_score(|metrics| metric.merit(metrics));
+    }
+
+    /// Like [`sort_by_metric`](Self::sort_by_metric), for a measure of your own. Higher is better, and
+    /// NaN comes last.
+    ///
+    /// ```
+    /// # use arules::{RuleQuery, Support, TransactionDb};
+    /// let db = TransactionDb::from_iter(["ab", "ab", "a", "cd"].map(str::chars));
+    /// let mut rules = db.mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// rules.sort_by_score(|metrics| metrics.support() * metrics.confidence());
+    /// assert_eq!(rules.get(0).unwrap().antecedent().to_string(), "{b}");
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn sort_by_score(&mut self, score: impl FnMut(&RuleMetrics) -> f64) {
+        let mut ranked: Vec<_> = self.ranked(score).collect();
         ranked.sort_unstable();
         self.rules.set_order(ranked.iter().map(|&(_, _, slot)| slot).collect());
+    }
+
+    /// The rules that have an item on the given side, in the current order.
+    ///
+    /// ```
+    /// # use arules::{RuleQuery, Side, Support, TransactionDb};
+    /// let rules = TransactionDb::from_iter([["tea", "jam", "egg"]]).mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// assert_eq!(rules.with_item(Side::Consequent, "tea").count(), 5);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn with_item<'a, Q>(&'a self, side: Side, item: &Q) -> impl Iterator<Item = Rule<'a, T>> + use<'a, T, Q>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized,
+    {
+        let id = self.origin.catalog.id(item);
+        self.iter().filter(move |rule| {
+            let positions = if side == Side::Antecedent { rule.record.antecedent } else { rule.record.consequent };
+            rule.ids.iter().position(|&other| Some(other) == id).is_some_and(|position| positions >> position & 1 == 1)
+        })
     }
 
     /// The `n` rules that [`sort_by_metric`](Self::sort_by_metric) would put first, found without
     /// sorting the rest.
     pub fn top(&self, n: usize, metric: Metric) -> Vec<Rule<'_, T>> {
-        let mut ranked = self.ranked(metric);
+        let mut ranked = self.ranked(|metrics| metric.merit(metrics));
         let mut best: std::collections::BinaryHeap<_> = ranked.by_ref().take(n).collect();
         for rule in ranked {
             if let Some(mut worst) = best.peek_mut().filter(|worst| rule < **worst) {
@@ -122,11 +169,18 @@ impl<T> Rules<T> {
         self.origin.mark(self.iter().flat_map(|rule| rule.ids))
     }
 
+    /// Each rule's itemset in the stored order, where the rules of one itemset are together.
+    fn stored_sets(&self) -> impl Iterator<Item = &[u32]> {
+        let mut slots: Vec<Slot> = self.rules.slots().collect();
+        slots.sort_unstable();
+        slots.into_iter().map(|slot| self.at(slot).ids)
+    }
+
     /// A key for each rule that is smaller for a better one.
-    fn ranked(&self, metric: Metric) -> impl Iterator<Item = (u64, Reverse<u32>, Slot)> {
+    fn ranked(&self, mut score: impl FnMut(&RuleMetrics) -> f64) -> impl Iterator<Item = (u64, Reverse<u32>, Slot)> {
         self.rules.slots().map(move |slot| {
             let metrics = self.at(slot).metrics();
-            (metric.rank(&metrics), Reverse(metrics.count), slot)
+            (descending_rank(score(&metrics)), Reverse(metrics.count), slot)
         })
     }
 
@@ -135,6 +189,26 @@ impl<T> Rules<T> {
         let (ids, records, index) = self.rules.locate(slot);
         Rule::new(ids, &records[index], &self.origin)
     }
+}
+
+/// Sends the rules at `slots`, in that order.
+pub(crate) fn send_in_order(
+    rules: &Store<RuleRecord>,
+    slots: impl Iterator<Item = Slot>,
+    output: &dyn Output<RuleRecord>,
+) -> crate::Result<()> {
+    let (mut sink, mut slots) = (output.open(&Position::default()), slots.peekable());
+    let (mut ids, mut batch) = (Vec::new(), Vec::new());
+    while slots.peek().is_some() {
+        for (set_ids, records, index) in slots.by_ref().take(generate::RULES_PER_BATCH).map(|slot| rules.locate(slot)) {
+            batch.push(RuleRecord { start: ids.len() as u32, ..records[index] });
+            ids.extend_from_slice(records[index].ids(set_ids));
+        }
+        sink.accept(&ids, &batch)?;
+        ids.clear();
+        batch.clear();
+    }
+    sink.finish()
 }
 
 impl<T> Clone for Rules<T> {

@@ -1,5 +1,10 @@
 //! Which rules to find.
 
+use std::fmt;
+use std::sync::Arc;
+
+use super::sides::{Side, SideQuery};
+use crate::db::Selection;
 use crate::metrics::{Metric, RuleMetrics};
 use crate::query::Control;
 use crate::{Error, Result};
@@ -33,8 +38,20 @@ pub struct RuleQuery {
     thresholds: Vec<(Metric, f64)>,
     pub(super) max_antecedent_len: usize,
     pub(super) max_consequent_len: usize,
+    pub(super) min_len: usize,
     max_len: usize,
+    pub(super) sides: [SideQuery; 2],
+    filters: Vec<Filter>,
     pub(crate) control: Control,
+}
+
+#[derive(Clone)]
+struct Filter(Arc<dyn Fn(&RuleMetrics) -> bool + Send + Sync>);
+
+impl fmt::Debug for Filter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Filter")
+    }
 }
 
 impl RuleQuery {
@@ -45,7 +62,10 @@ impl RuleQuery {
             thresholds: Vec::new(),
             max_antecedent_len: usize::MAX,
             max_consequent_len: usize::MAX,
+            min_len: 0,
             max_len: usize::MAX,
+            sides: Default::default(),
+            filters: Vec::new(),
             control: Control::new(),
         }
     }
@@ -64,6 +84,59 @@ impl RuleQuery {
             self.thresholds.retain(|&(other, _)| other != metric);
             self.thresholds.push((metric, value));
         }
+        self
+    }
+
+    /// Keeps the rules whose metrics pass a test of your own. Calls add up.
+    ///
+    /// ```
+    /// # use arules::{RuleQuery, Support, TransactionDb};
+    /// let db = TransactionDb::from_iter(["ab", "ab", "a", "cd"].map(str::chars));
+    /// let no_exceptions = RuleQuery::new().filter(|metrics| metrics.contingency_table()[0][1] == 0);
+    /// assert_eq!(db.mine_rules(Support::Count(1), no_exceptions)?.len(), 3);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn filter(mut self, test: impl Fn(&RuleMetrics) -> bool + Send + Sync + 'static) -> Self {
+        self.filters.push(Filter(Arc::new(test)));
+        self
+    }
+
+    /// Lets only these items, and any that are required there, stand on a side. Calls add up.
+    ///
+    /// With [`mine_rules`](crate::TransactionDb::mine_rules), constraints on the sides also narrow
+    /// the search for itemsets.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Side, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([["tea", "jam", "egg", "bag"]]);
+    /// let query = RuleQuery::new()
+    ///     .allow(Side::Consequent, &db.select(["tea"])?)
+    ///     .require(Side::Antecedent, &db.select(["jam"])?)
+    ///     .exclude(Side::Antecedent, &db.select(["bag"])?);
+    /// assert_eq!(db.mine_rules(Support::Count(1), query)?.len(), 2); // from {jam} and {jam, egg}
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn allow(mut self, side: Side, items: &Selection) -> Self {
+        self.sides[side as usize].allowed.push(items.clone());
+        self
+    }
+
+    /// Keeps the rules that have all these items on a side. Calls add up.
+    pub fn require(mut self, side: Side, items: &Selection) -> Self {
+        self.sides[side as usize].required.push(items.clone());
+        self
+    }
+
+    /// Keeps the rules that have none of these items on a side. Calls add up.
+    pub fn exclude(mut self, side: Side, items: &Selection) -> Self {
+        self.sides[side as usize].excluded.push(items.clone());
+        self
+    }
+
+    /// The fewest items on both sides together. A rule has at least 2 anyway.
+    pub fn min_len(mut self, items: usize) -> Self {
+        self.min_len = items;
         self
     }
 
@@ -101,6 +174,11 @@ impl RuleQuery {
         ];
         match limits.into_iter().find(|&(_, items)| items == 0) {
             Some((parameter, _)) => Err(Error::invalid(parameter, 0, "at least 1")),
+            None if self.min_len > self.longest() => Err(Error::invalid(
+                "min_len",
+                self.min_len,
+                format_args!("at most the longest rule allowed, {}", self.longest()),
+            )),
             None => Ok(()),
         }
     }
@@ -122,16 +200,17 @@ impl RuleQuery {
         (f64::from(count) / self.min_confidence.abs() + 1.0) as u32
     }
 
-    /// Whether there is a threshold other than confidence.
+    /// Whether there is a filter, or a threshold other than confidence.
     #[inline(always)]
     pub(super) fn has_thresholds(&self) -> bool {
-        !self.thresholds.is_empty()
+        !self.thresholds.is_empty() || !self.filters.is_empty()
     }
 
-    /// Whether a rule passes the thresholds other than confidence.
+    /// Whether a rule passes the filters and the thresholds other than confidence.
     #[inline(always)]
     pub(super) fn admits(&self, metrics: &RuleMetrics) -> bool {
         self.thresholds.iter().all(|&(metric, value)| metric.passes(metrics, value))
+            && self.filters.iter().all(|filter| filter.0(metrics))
     }
 }
 

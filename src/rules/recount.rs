@@ -1,17 +1,17 @@
-//! Restoring the subsets that closed, maximal or filtered results leave out.
+//! Counting a result again: in its own database for the subsets that it leaves out, or in another
+//! to see whether it holds up.
 
 use std::hash::Hash;
 
-use crate::db::Baskets;
-use crate::engine::branch_counter::{BranchCounter, KeyedTree};
-use crate::engine::emit::{Log, SetOutput, Step};
-use crate::engine::parallel::{self, Status, Task};
-use crate::engine::{Order, Strategy, search};
-use crate::itemsets::{Itemsets, Provenance, SetTrie, SubsetWalk};
-use crate::query::{Control, Goal, Lengths, Monitor, Target};
-use crate::results::{Collector, Sink};
-use crate::simd::{Kernels, dispatch};
-use crate::{Error, Result, TransactionDb};
+use super::counts::Counts;
+use super::{Rule, Rules};
+use crate::engine::Scope;
+use crate::engine::emit::{Log, SetOutput};
+use crate::itemsets::{Itemset, Itemsets, Provenance};
+use crate::query::{Control, Lengths, Monitor, Target};
+use crate::results::{Collector, Output, Position};
+use crate::simd::set_bits;
+use crate::{Error, Result, RuleMetrics, TransactionDb};
 
 impl<T: Hash + Eq> Itemsets<T> {
     /// These sets and all their subsets, counted in the database that they were mined from. The
@@ -32,137 +32,165 @@ impl<T: Hash + Eq> Itemsets<T> {
     /// [`Error::DatabaseMismatch`] if `db` disagrees with these sets' counts, and when a limit of
     /// `control` is hit. A set of k items has 2ᵏ subsets, so long ones exceed the memory budget.
     pub fn with_subsets(&self, db: &TransactionDb<T>, control: Control) -> Result<Self> {
-        self.with_subsets_up_to(db, usize::MAX, &control)
+        let (monitor, counts) = (&Monitor::start(&control)?, self.subset_counts(db, usize::MAX, &control)?);
+        let (layers, ids, collector) = (&counts.trie.layers, counts.ids(), Collector::new(monitor));
+        let output = SetOutput { monitor, lengths: Lengths::up_to(usize::MAX), batches: &collector };
+        let (mut log, mut sink) = (Log::default(), output.open(&Position::default()));
+        for len in 1..layers.len() {
+            let mut set = vec![0; len];
+            counts.trie.for_each_path(len, |path, same| {
+                (same.max(1)..=len)
+                    .for_each(|depth| set[depth - 1] = ids[layers[depth].items[path[depth] as usize] as usize]);
+                log.push_family(&set, &[], layers[len].counts[path[len] as usize]);
+                if log.is_full(0) { log.flush(&mut *sink, std::iter::empty()) } else { Ok(()) }
+            })?;
+        }
+        log.flush(&mut *sink, std::iter::empty())?;
+        sink.finish()?;
+        drop(sink);
+        monitor.finish();
+        let provenance = Provenance { target: Target::All, complete: true, ..self.provenance };
+        Ok(Self::new(self.origin.clone(), collector.into_store(), provenance))
     }
 
-    pub(super) fn with_subsets_up_to(&self, db: &TransactionDb<T>, max_len: usize, control: &Control) -> Result<Self> {
-        let baskets = db.whole_baskets()?;
+    /// Each set, in the current order, with its count in another database, such as holdout data.
+    /// Items are matched by label, and one that `db` lacks is in no basket.
+    ///
+    /// ```
+    /// use arules::{Control, Support, TransactionDb};
+    ///
+    /// let itemsets = TransactionDb::from_iter([["tea"], ["tea"]]).mine(Support::Count(2))?;
+    /// let holdout = TransactionDb::from_iter([["jam", "tea"]]);
+    /// for (set, holdout_count) in itemsets.rescore(&holdout, Control::new())? {
+    ///     assert_eq!((set.count(), holdout_count), (2, 1));
+    /// }
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When a limit of `control` is hit.
+    pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<(Itemset<'_, T>, u64)>> {
+        let (counts, mut keys) =
+            (Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Listed, &control)?, Vec::new());
+        Monitor::start(&control)?
+            .map(self.iter(), |set| Ok((set, counts.count(set.ids.iter().copied(), &mut keys).into())))
+    }
+
+    /// The counts of the subsets of up to `max_len` items, if `db` agrees with these sets.
+    pub(super) fn subset_counts(
+        &self,
+        db: &TransactionDb<T>,
+        max_len: usize,
+        control: &Control,
+    ) -> Result<Counts<'static>> {
         if db.len() != self.basket_count() {
             return Err(Error::DatabaseMismatch);
         }
-        let monitor = &Monitor::start(control)?;
-        let lengths = Lengths::up_to(max_len);
-
-        // Labels are matched, not ids, so a database that was loaded again will do.
-        let mut db_ids = vec![None; self.origin.labels().len()];
-        let mut listed = vec![false; db.labels().len()];
-        for ((label, db_id), _) in
-            self.origin.labels().iter().zip(&mut db_ids).zip(self.items_used()).filter(|&(_, used)| used)
-        {
-            let id = db.origin().catalog.id(label).ok_or(Error::DatabaseMismatch)?;
-            (*db_id, listed[id as usize]) = (Some(id), true);
-        }
-        let tree = KeyedTree::new(baskets, |id, _| listed[id as usize], monitor)?;
-        let mut keys = vec![0; listed.len()];
-        let mut sets = Baskets::default();
-        for (&(id, _), key) in tree.items.iter().zip(0..) {
-            keys[id as usize] = key;
-            sets.add_item()?;
-        }
-        let mut set_keys = Vec::new();
-        for set in self {
-            set_keys.clear();
-            set_keys.extend(set.ids.iter().filter_map(|&id| db_ids[id as usize]).map(|id| keys[id as usize]));
-            sets.push(&set_keys, 1)?;
-        }
-
-        let subsets = all_subsets(&sets, lengths, control)?;
-        let collector = Collector::new(monitor);
-        let roots = subsets.layers[0].children(0);
-        monitor.plan_steps(roots.len());
-        let recount = Recount {
-            tree: &tree,
-            min_count: self.min_count(),
-            monitor,
-            walk: SubsetWalk::new(&subsets, roots),
-            counter: BranchCounter::new(&tree, 2),
-            log: Log::default(),
+        let (counts, mut keys) = (
+            Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Subsets(max_len), control)?,
+            Vec::new(),
+        );
+        let mut agrees = |set: Itemset<'_, T>| match set.len() <= max_len {
+            true => counts.count(set.ids.iter().copied(), &mut keys) == set.count,
+            false => set.ids.chunks(max_len).all(|part| counts.count(part.iter().copied(), &mut keys) >= set.count),
         };
-        parallel::run(recount, &SetOutput { monitor, lengths, batches: &collector }, monitor)?;
-        let provenance = Provenance { target: Target::All, complete: true, ..self.provenance };
-        let complete = Self::new(db.origin().clone(), collector.into_store(), provenance);
+        let are_frequent = counts.trie.layers[1..]
+            .iter()
+            .flat_map(|layer| &layer.counts)
+            .all(|&count| u64::from(count) >= self.min_count());
+        let intermediate = control.for_intermediate_step();
+        Monitor::start(&intermediate)?
+            .map(self.iter(), |set| if are_frequent && agrees(set) { Ok(()) } else { Err(Error::DatabaseMismatch) })?;
+        Ok(counts)
+    }
+}
 
-        let index = complete.index(Some(monitor))?;
-        for set in self.iter().filter(|set| set.len() <= max_len) {
-            set_keys.clear();
-            set_keys.extend(set.ids.iter().filter_map(|&id| db_ids[id as usize]));
-            set_keys.sort_unstable();
-            if index.count(&set_keys) != Some(set.count) {
-                return Err(Error::DatabaseMismatch);
+/// A rule with its metrics on the data that it was mined from and on other data, from
+/// [`Rules::rescore`]. It has no plain `confidence`, so that the two cannot be mixed up.
+#[derive(Debug)]
+pub struct Rescored<'a, T> {
+    rule: Rule<'a, T>,
+    holdout: RuleMetrics,
+}
+
+impl<'a, T> Rescored<'a, T> {
+    /// The items of the left side.
+    pub fn antecedent(&self) -> super::RuleSide<'a, T> {
+        self.rule.antecedent()
+    }
+
+    /// The items of the right side.
+    pub fn consequent(&self) -> super::RuleSide<'a, T> {
+        self.rule.consequent()
+    }
+
+    /// The metrics on the data that the rule was mined from.
+    pub fn training(&self) -> RuleMetrics {
+        self.rule.metrics()
+    }
+
+    /// The metrics on the other data. Some are NaN if a side never occurs there.
+    pub fn holdout(&self) -> RuleMetrics {
+        self.holdout
+    }
+}
+
+impl<T> Clone for Rescored<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Rescored<'_, T> {}
+
+/// Prints `{jam} => {tea}  confidence 1.000, holdout 0.500  lift 1.500, holdout 1.000`.
+impl<T: std::fmt::Display> std::fmt::Display for Rescored<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} => {}", self.antecedent(), self.consequent())?;
+        [crate::Metric::Confidence, crate::Metric::Lift].into_iter().try_for_each(|metric| {
+            write!(f, "  {metric} {:.3}, holdout {:.3}", metric.of(&self.training()), metric.of(&self.holdout))
+        })
+    }
+}
+
+impl<T: Hash + Eq> Rules<T> {
+    /// Each rule, in the current order, with its metrics on another database, such as holdout data.
+    /// Items are matched by label, and one that `db` lacks is in no basket.
+    ///
+    /// ```
+    /// use arules::{Control, RuleQuery, Support, TransactionDb};
+    ///
+    /// let training = TransactionDb::from_iter([vec!["jam", "tea"], vec!["tea"], vec![]]);
+    /// let rules = training.mine_rules(Support::Count(1), RuleQuery::new().min_confidence(1.0))?;
+    /// let holdout = TransactionDb::from_iter([vec!["tea", "jam"], vec!["jam"]]);
+    /// let rule = rules.rescore(&holdout, Control::new())?[0];
+    /// assert_eq!((rule.training().confidence(), rule.holdout().confidence()), (1.0, 0.5));
+    /// assert_eq!(format!("{} {}", rule.antecedent(), rule.consequent()), "{jam} {tea}");
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When a limit of `control` is hit.
+    pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<Rescored<'_, T>>> {
+        let counts = Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), &control)?;
+        let (mut keys, mut last_set): (_, (&[u32], u32)) = (Vec::new(), (&[], 0));
+        Monitor::start(&control)?.map(self.iter(), |rule| {
+            let mut count =
+                |side: u32| counts.count(set_bits(side.into()).map(|position| rule.ids[position]), &mut keys);
+            let (antecedent, consequent) = (rule.record.antecedent, rule.record.consequent);
+            if !std::ptr::eq(rule.ids, last_set.0) {
+                last_set = (rule.ids, count(antecedent | consequent));
             }
-        }
-        monitor.finish();
-        Ok(complete)
-    }
-}
-
-/// The subsets of the given sets: with those as baskets, the sets that occur at least once.
-fn all_subsets(sets: &Baskets, lengths: Lengths, control: &Control) -> Result<SetTrie> {
-    let control = control.for_intermediate_step();
-    let monitor = &Monitor::start(&control)?;
-    let collector = Collector::new(monitor);
-    let goal = Goal { min_count: 1, target: Target::All, lengths };
-    search(
-        sets,
-        goal,
-        Strategy::Vertical,
-        Order::Quickest,
-        monitor,
-        &SetOutput { monitor, lengths, batches: &collector },
-    )?;
-    SetTrie::of_sets(&collector.into_store(), sets.item_counts().len(), 0, Some(monitor))
-}
-
-/// Counts every set of a trie of keys.
-struct Recount<'a> {
-    tree: &'a KeyedTree,
-    min_count: u64,
-    monitor: &'a Monitor<'a>,
-    walk: SubsetWalk<'a>,
-    counter: BranchCounter<'a>,
-    log: Log,
-}
-
-impl Task for Recount<'_> {
-    type Record = Step;
-
-    fn advance(&mut self, sink: &mut dyn Sink<Step>) -> Result<Status> {
-        let roots_left = self.walk.roots_left();
-        let status = dispatch!(self.monitor.tuning().simd, simd => self.count_sets(simd))?;
-        self.monitor.complete_steps(roots_left - self.walk.roots_left());
-        self.log.flush(sink, std::iter::empty())?;
-        Ok(status)
-    }
-
-    fn split(&mut self) -> Option<Self> {
-        Some(Self { walk: self.walk.split()?, counter: self.counter.sibling(), log: Log::default(), ..*self })
-    }
-}
-
-impl Recount<'_> {
-    #[inline(always)]
-    fn count_sets(&mut self, simd: impl Kernels) -> Result<Status> {
-        let mut work = 0;
-        while work < parallel::work_per_pause(self.monitor) {
-            let Some(len) = self.walk.next(simd)? else { return Ok(Status::Done) };
-            self.counter.moved_to(len);
-            let key = self.walk.item(len - 1);
-            let count = if len == 1 {
-                self.tree.items[key as usize].1
-            } else {
-                work += self.counter.cover(simd, &self.walk, len - 1)?;
-                self.counter.count(simd, len - 1, key)
+            let (antecedent_count, consequent_count) = (count(antecedent), count(consequent));
+            let holdout = RuleMetrics {
+                count: last_set.1,
+                antecedent_count,
+                consequent_count,
+                basket_count: counts.basket_count(),
             };
-            if u64::from(count) < self.min_count {
-                return Err(Error::DatabaseMismatch);
-            }
-            for (position, id) in self.log.draft(len)[..len].iter_mut().enumerate() {
-                *id = self.tree.items[self.walk.item(position) as usize].0;
-            }
-            self.log.commit(Step::default().child(len, 0, count));
-            work += 32 * len + self.counter.count_cost();
-            self.walk.descend();
-        }
-        Ok(Status::Paused)
+            Ok(Rescored { rule, holdout })
+        })
     }
 }

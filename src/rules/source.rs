@@ -3,10 +3,13 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use super::counts::Counts;
+use super::from_db::needed_sets;
 use super::generate::generate;
+use super::sides::Places;
+use super::top_k::send_top;
 use super::{RuleBatch, RuleQuery, RuleRecord, Rules};
 use crate::db::Origin;
-use crate::engine::all_sets;
 use crate::itemsets::Itemsets;
 use crate::query::{Monitor, Support};
 use crate::results::{Collector, Output, StreamSummary, Streamer};
@@ -17,6 +20,8 @@ pub struct RuleSource<'a, T>(Source<'a, T>);
 
 enum Source<'a, T> {
     Itemsets(&'a Itemsets<T>),
+    /// Itemsets with the recounted subsets that they lack.
+    Counts(&'a Itemsets<T>, &'a Counts<'a>),
     Db(&'a TransactionDb<T>, Support),
 }
 
@@ -35,16 +40,22 @@ impl<'a, T> From<(&'a TransactionDb<T>, Support)> for RuleSource<'a, T> {
 impl<T> fmt::Debug for RuleSource<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Source::Itemsets(itemsets) => f.debug_struct("RuleSource").field("itemsets", &itemsets.len()).finish(),
+            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => {
+                f.debug_struct("RuleSource").field("itemsets", &itemsets.len()).finish()
+            }
             Source::Db(db, support) => f.debug_struct("RuleSource").field("db", db).field("support", &support).finish(),
         }
     }
 }
 
 impl<'a, T> RuleSource<'a, T> {
+    pub(super) fn recounted(itemsets: &'a Itemsets<T>, counts: &'a Counts<'a>) -> Self {
+        Self(Source::Counts(itemsets, counts))
+    }
+
     pub(crate) fn origin(&self) -> &'a Origin<T> {
         match self.0 {
-            Source::Itemsets(itemsets) => &itemsets.origin,
+            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => &itemsets.origin,
             Source::Db(db, _) => db.origin(),
         }
     }
@@ -53,7 +64,7 @@ impl<'a, T> RuleSource<'a, T> {
     #[cfg(feature = "io")]
     pub(crate) fn possible_items(&self) -> Result<Vec<bool>> {
         match self.0 {
-            Source::Itemsets(itemsets) => Ok(itemsets.items_used()),
+            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => Ok(itemsets.items_used()),
             Source::Db(db, support) => db.frequent_items(support.min_count(db.origin().basket_count)?),
         }
     }
@@ -91,16 +102,32 @@ impl<'a, T> RuleSource<'a, T> {
 
     pub(crate) fn send(&self, query: &RuleQuery, monitor: &Monitor<'_>, output: &dyn Output<RuleRecord>) -> Result<()> {
         self.check(query)?;
+        let places = &Places::new(&query.sides, self.origin())?;
         match self.0 {
-            Source::Itemsets(itemsets) => {
-                generate(itemsets.index(Some(monitor))?, 0..self.origin().labels().len() as u32, query, monitor, output)
+            Source::Itemsets(itemsets) => generate(
+                itemsets.index(Some(monitor))?,
+                0..self.origin().labels().len() as u32,
+                query,
+                places,
+                monitor,
+                output,
+            ),
+            Source::Counts(_, counts) => {
+                generate(&counts.trie, counts.ids().into_iter(), query, places, monitor, output)
             }
             Source::Db(db, support) => {
                 let min_count = support.min_count(db.origin().basket_count)?;
-                let sets = all_sets(db.whole_baskets()?, min_count, query.longest(), &query.control)?;
-                monitor.charge(sets.trie.bytes())?;
-                generate(&sets.trie, sets.ids.into_iter(), query, monitor, output)
+                match support.top_k() {
+                    Some(k) => send_top(db, k, query, places, output),
+                    None => {
+                        let sets = needed_sets(db, min_count, query, places)?;
+                        monitor.charge(sets.trie.bytes())?;
+                        generate(&sets.trie, sets.ids.into_iter(), query, places, monitor, output)
+                    }
+                }
             }
-        }
+        }?;
+        monitor.finish();
+        Ok(())
     }
 }

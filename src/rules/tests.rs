@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 
 use super::*;
-use crate::oracle::{Case, Counts, any_case, ascending, config, controls, counts, subsets, tiny_case};
-use crate::{Query, RuleMetrics, Support, Target};
+use crate::oracle::{Case, Counts, any_case, ascending, config, controls, counts, labels, subsets, tiny_case};
+use crate::{Control, Query, Support, Target};
 
 type Listed = Vec<(Vec<u16>, Vec<u16>, [u64; 3])>;
 
@@ -121,7 +121,7 @@ proptest! {
         for &metric in Metric::ALL {
             let top = listed(rules.top(n, metric).into_iter());
             rules.sort_by_metric(metric);
-            prop_assert!(rules.iter().is_sorted_by(|left, right| metric.of(&left.metrics()) >= metric.of(&right.metrics())));
+            prop_assert!(rules.iter().is_sorted_by(|left, right| metric.passes(&left.metrics(), metric.of(&right.metrics()))));
             prop_assert_eq!(top, listed(rules.iter().take(n)));
         }
         prop_assert_eq!(sorted(listed(rules.iter().rev())), before);
@@ -154,6 +154,94 @@ fn undefined_fails_every_threshold_and_ranks_last() {
         [(Metric::Confidence, 0.0), (Metric::Lift, 0.0), (Metric::Conviction, 0.0), (Metric::Zhang, -1.0)]
     {
         assert!(metric.passes(&worst, lowest) && !metric.passes(&never_occurs, lowest));
-        assert!(metric.rank(&worst) < metric.rank(&never_occurs));
+        assert!(descending_rank(metric.merit(&worst)) < descending_rank(metric.merit(&never_occurs)));
+    }
+}
+
+/// For each side, the allowed, the required and the excluded items.
+fn constraints() -> impl Strategy<Value = [[Vec<u16>; 3]; 2]> {
+    let side = || {
+        [
+            prop_oneof![2 => Just(Vec::new()), 1 => labels(), 1 => prop::collection::vec(0_u16..14, 0..9)].boxed(),
+            labels().boxed(),
+            labels().boxed(),
+        ]
+    };
+    [side(), side()]
+}
+
+proptest! {
+    #![proptest_config(config(160))]
+
+    #[test]
+    fn constraints_equal_brute_force_and_a_filter(case in any_case(), wish in wish(), mut sides in constraints(), k in 1_u64..300) {
+        let db = case.db();
+        sides.as_flattened_mut().iter_mut().for_each(|items| items.retain(|item| db.labels().contains(item)));
+        let mut query = wish.query();
+        for (side, [allowed, required, excluded]) in [Side::Antecedent, Side::Consequent].into_iter().zip(&sides) {
+            query = query.require(side, &db.select(required).unwrap()).exclude(side, &db.select(excluded).unwrap());
+            query = if allowed.is_empty() { query } else { query.allow(side, &db.select(allowed).unwrap()) };
+        }
+        let fits = |items: &[u16], [allowed, required, excluded]: &[Vec<u16>; 3]| {
+            let is_allowed = |item| !excluded.contains(item) && (allowed.is_empty() || allowed.contains(item) || required.contains(item));
+            items.iter().all(is_allowed) && required.iter().all(|item| items.contains(item))
+        };
+        let mut expected = wish.brute_force(&Case { min_count: 1, ..case.clone() }.frequent(Target::All), &case);
+        expected.retain(|(antecedent, consequent, _)| fits(antecedent, &sides[0]) && fits(consequent, &sides[1]));
+
+        let top = listed(db.mine_rules(Support::TopK(k), &query).unwrap().iter());
+        let mut best: Vec<_> = expected.iter().map(|(.., counts)| (Reverse(counts[0]), counts[1])).collect();
+        best.sort_unstable();
+        prop_assert!(top.iter().map(|(.., counts)| (Reverse(counts[0]), counts[1])).eq(best.into_iter().take(k as usize)));
+        prop_assert!(top.iter().all(|rule| expected.binary_search(rule).is_ok()) && sorted(top.clone()).windows(2).all(|pair| pair[0] != pair[1]));
+        prop_assert_eq!(listed(db.mine_rules(Support::TopK(k), query.clone().control(controls().swap_remove(2))).unwrap().iter()), top);
+
+        expected.retain(|(.., counts)| counts[0] >= case.min_count);
+        let support = Support::Count(case.min_count);
+        prop_assert_eq!(&sorted(listed(db.mine_rules(support, &query).unwrap().iter())), &expected);
+        prop_assert_eq!(sorted(listed(db.mine(support).unwrap().rules(query).unwrap().iter())), expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(48))]
+
+    #[test]
+    fn improvement_and_redundancy_follow_the_definition(case in any_case(), wish in wish()) {
+        let (db, mut occurring) = (case.db(), case.occurring());
+        occurring.insert(Vec::new(), db.len());
+        let itemsets = db.mine(Support::Count(case.min_count)).unwrap();
+        let mut rules = itemsets.rules(wish.query()).unwrap();
+        let mut kept = [true, false, false, false, false, false, false].into_iter().cycle();
+        rules.retain(|_| kept.next() == Some(true));
+        rules.sort_by_metric(Metric::Lift);
+        let improvements = rules.improvements(&itemsets, Control::new()).unwrap();
+        prop_assert_eq!(&rules.improvements(&db, Control::new()).unwrap(), &improvements);
+
+        let mut expected = listed(rules.iter());
+        let mut improvements = improvements.into_iter();
+        expected.retain(|(antecedent, consequent, [count, antecedent_count, _])| {
+            let general = subsets(antecedent).filter(|subset| subset != antecedent).chain([Vec::new()]);
+            let general: Vec<_> = general.map(|subset| (occurring[&ascending(subset.iter().chain(consequent))], occurring[&subset])).collect();
+            let best = general.iter().map(|&(both, left)| both as f64 / left as f64).fold(0.0, f64::max);
+            assert!((improvements.next().unwrap() - (*count as f64 / *antecedent_count as f64 - best)).abs() < 1e-12);
+            general.iter().all(|&(both, left)| both * antecedent_count < count * left)
+        });
+        rules.drop_redundant(&db, Control::new()).unwrap();
+        prop_assert_eq!(listed(rules.iter()), expected);
+    }
+
+    #[test]
+    fn rescoring_counts_in_the_other_database(training in tiny_case(), holdout in any_case(), wish in wish()) {
+        let (db, other) = (training.db(), holdout.db());
+        let rules = db.mine_rules(Support::Count(training.min_count), wish.query()).unwrap();
+        for (rescored, rule) in rules.rescore(&other, controls().swap_remove(2)).unwrap().into_iter().zip(&rules) {
+            let counts = [other.count(rule.items()), other.count(rule.antecedent()), other.count(rule.consequent())];
+            prop_assert_eq!(rescored.holdout(), RuleMetrics::from_counts(counts[0], counts[1], counts[2], other.len()).unwrap());
+            prop_assert_eq!(rescored.training(), rule.metrics());
+        }
+        let closed = other.mine(Query::new(Support::Count(holdout.min_count)).target(Target::Closed)).unwrap();
+        let rescored = closed.rescore(&db, Control::new()).unwrap();
+        prop_assert!(rescored.len() == closed.len() && rescored.iter().all(|(set, count)| db.count(set.items()) == *count));
     }
 }

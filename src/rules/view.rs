@@ -5,7 +5,8 @@ use std::fmt;
 use std::hash::Hash;
 use std::iter::FusedIterator;
 
-use crate::db::{Origin, write_set};
+use super::Side;
+use crate::db::{Items, Origin, write_set};
 use crate::metrics::RuleMetrics;
 
 /// How a rule is stored. The rules of one itemset share its ids, and a mask tells the sides apart.
@@ -45,15 +46,16 @@ impl RuleRecord {
 /// let rules = db.mine(Support::Count(2))?.rules(RuleQuery::new().min_confidence(1.0))?;
 /// let rule = rules.get(0).unwrap();
 /// assert_eq!(rule.antecedent().collect::<Vec<_>>(), [&"jam"]);
-/// assert!(rule.consequent().contains("tea"));
+/// assert!(rule.consequent().contains("tea") && rule.side(arules::Side::Antecedent).contains("jam"));
+/// assert_eq!(db.baskets_with(rule.items()), [0, 1]);
 /// assert_eq!((rule.count(), rule.support(), rule.confidence()), (2, 0.5, 1.0));
 /// assert_eq!((rule.lift(), rule.metrics().leverage()), (4.0 / 3.0, 0.125));
 /// assert_eq!(rule.to_string(), "{jam} => {tea}  support 0.500  confidence 1.000  lift 1.333");
 /// # Ok::<(), arules::Error>(())
 /// ```
 pub struct Rule<'a, T> {
-    pub(super) ids: &'a [u32],
-    record: &'a RuleRecord,
+    pub(crate) ids: &'a [u32],
+    pub(crate) record: &'a RuleRecord,
     origin: &'a Origin<T>,
 }
 
@@ -73,6 +75,18 @@ impl<'a, T> Rule<'a, T> {
     #[inline]
     pub fn consequent(&self) -> RuleSide<'a, T> {
         RuleSide { ids: self.ids, positions: self.record.consequent, origin: self.origin }
+    }
+
+    /// The items of either side.
+    #[inline]
+    pub fn side(&self, side: Side) -> RuleSide<'a, T> {
+        if side == Side::Antecedent { self.antecedent() } else { self.consequent() }
+    }
+
+    /// The items of both sides together.
+    #[inline]
+    pub fn items(&self) -> Items<'a, T> {
+        Items::new(self.ids, self.origin.labels())
     }
 
     /// The rule's counts, and every metric that follows from them.

@@ -4,9 +4,11 @@
 //! each standing for a whole family of sets. An output expands families only if it has to.
 
 mod count;
+mod required;
 mod sets;
 mod step;
 
 pub(crate) use count::CountOutput;
+pub(crate) use required::RequiredOutput;
 pub(crate) use sets::SetOutput;
 pub(crate) use step::{Log, Step, Subsets};

@@ -52,7 +52,7 @@ impl Squeeze {
     /// Adds an empty move that writes out a partly filled word.
     #[inline(always)]
     fn close_word(&mut self, bits: &mut u64) {
-        if *bits % 64 != 0 {
+        if !bits.is_multiple_of(64) {
             self.moves.push(Move { source: 0, target: (*bits / 64) as u32, covered: 0, offset: 0, target_stays: 0 });
             *bits = bits.next_multiple_of(64);
         }

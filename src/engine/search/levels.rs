@@ -39,6 +39,13 @@ pub(super) fn parent_and_child(levels: &mut Vec<Arc<Level>>, index: usize) -> (&
     (&parents[index], Arc::get_mut(&mut children[0]).expect("the level was just found or made unshared"))
 }
 
+/// A branch that is still in its parent's columns.
+pub(super) struct Branch<'a> {
+    pub(super) source: &'a Columns,
+    pub(super) cover: &'a [u64],
+    pub(super) candidates: &'a [Candidate],
+}
+
 /// Builds conditional databases.
 #[derive(Debug)]
 pub(super) struct Builder {
@@ -90,16 +97,14 @@ impl Builder {
         }
     }
 
-    /// Builds `level` from the covered part of `source` if a subtree of `pairs` intersections gains
+    /// Builds `level` from a branch if a subtree of `pairs` intersections gains
     /// by it, and tells whether it did. Each such level is smaller by a fixed ratio, which bounds the
     /// memory of the whole stack.
     #[inline(always)]
     pub(super) fn shrink(
         &mut self,
         simd: impl Kernels,
-        source: &Columns,
-        cover: &[u64],
-        candidates: &[Candidate],
+        Branch { source, cover, candidates }: Branch<'_>,
         shape: Shape,
         pairs: u64,
         level: &mut Level,

@@ -17,7 +17,7 @@ use crate::query::{Goal, Monitor, Target};
 use crate::results::{Output, Sink};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 use counter::{BlockCounter, Wide, WideCounter, WordCounter};
-use levels::{Builder, Layout, Level, parent_and_child};
+use levels::{Branch, Builder, Layout, Level, parent_and_child};
 use walk::{Node, Pause, Walk};
 
 /// The order in which a search takes the items.
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
         let (parent, child) = parent_and_child(levels, index);
         if parent.layout == Layout::Columns {
             let cover = &covers[frame.cover..][..parent.columns.words()];
-            if !builder.shrink(simd, &parent.columns, cover, candidates, shape, pairs, child) {
+            if !builder.shrink(simd, Branch { source: &parent.columns, cover, candidates }, shape, pairs, child) {
                 return Ok(());
             }
         } else {
@@ -212,6 +212,7 @@ impl Task for Search<'_> {
     type Record = Step;
 
     fn advance(&mut self, sink: &mut dyn Sink<Step>) -> Result<Status> {
+        self.walk.min_count = self.walk.min_count.max(self.monitor.floor());
         let root_branches = self.root_branches_left();
         dispatch!(self.monitor.tuning().simd, simd => self.run(simd))?;
         self.monitor.complete_steps(root_branches - self.root_branches_left());

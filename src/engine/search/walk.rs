@@ -150,7 +150,8 @@ impl Walk {
         let (below, found) = self.candidates.split_at_mut(parent.end);
         let candidates = &mut below[parent.start..];
         let Candidate { item, column, count } = candidates[branch];
-        if !C::NARROWS && count == 0 {
+        // It was struck as a twin, or the minimum has risen since it was counted.
+        if count < min_count {
             return None;
         }
         let visited = if target == Target::All { branch } else { candidates.len() };

@@ -16,8 +16,8 @@ use crate::db::Origin;
 use crate::engine::emit::{Log, SetOutput, Step};
 use crate::miners::Plan;
 use crate::query::{Lengths, Monitor};
-use crate::results::{Gate, Output, Position};
-use crate::rules::{RuleRecord, RuleSource};
+use crate::results::{Gate, Output};
+use crate::rules::{RuleRecord, RuleSource, send_in_order};
 use crate::{
     Control, FrequentItemsetMiner, Itemsets, Metric, Query, Result, RuleQuery, Rules, StreamSummary, TransactionDb,
 };
@@ -119,18 +119,8 @@ impl Writer {
         let control = Control::new();
         let monitor = &Monitor::start(&control)?;
         let job = Job { to: to.into(), origin: &itemsets.origin, items: itemsets.items_used(), monitor };
-        let written = self.send_sets(job, Lengths::up_to(usize::MAX), |output| {
-            let (mut sink, mut log) = (output.open(&Position::default()), Log::default());
-            for set in itemsets {
-                log.push_family(set.ids, &[], set.count);
-                if log.is_full(0) {
-                    log.flush(&mut *sink, std::iter::empty())?;
-                }
-            }
-            log.flush(&mut *sink, std::iter::empty())?;
-            sink.finish()
-        });
-        written.map(drop)
+        let sets = itemsets.iter().map(|set| (set.ids, set.count));
+        self.send_sets(job, Lengths::up_to(usize::MAX), |output| Log::send_sets(sets, output)).map(drop)
     }
 
     /// Writes collected rules in their current order.
@@ -142,13 +132,7 @@ impl Writer {
             items: rules.items_used(),
             monitor: &Monitor::start(&control)?,
         };
-        let written = self.send_rules(job, |output| {
-            let mut sink = output.open(&Position::default());
-            let mut records = rules.rules.slots().map(|slot| rules.rules.locate(slot));
-            records.try_for_each(|(ids, records, index)| sink.accept(ids, &records[index..=index]))?;
-            sink.finish()
-        });
-        written.map(drop)
+        self.send_rules(job, |output| send_in_order(&rules.rules, rules.rules.slots(), output)).map(drop)
     }
 
     /// Mines and writes the itemsets as they are found, without keeping them. The order of the

@@ -70,7 +70,7 @@ impl FrequentItemsetMiner for Apriori {
                 add_level(
                     &mut levels,
                     &tree,
-                    Settings { min_count: goal.min_count as u32, last_level, sets_aside },
+                    Settings { min_count: job.min_count() as u32, last_level, sets_aside },
                     monitor,
                 )?;
             }
@@ -79,6 +79,7 @@ impl FrequentItemsetMiner for Apriori {
             } else {
                 report_unsubsumed(job, &tree, &levels, len)
             }?;
+            job.flush()?;
             monitor.complete_steps(1);
         }
         Ok(())
@@ -134,7 +135,7 @@ fn subsumed(simd: impl Kernels, job: &MiningJob<'_>, levels: &SetTrie, len: usiz
     let mut walk = SubsetWalk::new(levels, levels.layers[0].children(0));
     while let Some(depth) = walk.next(simd)? {
         let node = walk.node(depth);
-        if node % (1 << 14) == 0 {
+        if node.is_multiple_of(1 << 14) {
             job.check()?;
         }
         if depth > len {

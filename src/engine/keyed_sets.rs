@@ -13,11 +13,20 @@ use crate::{Error, Result};
 /// sets are first counted, which can, and only then mined again.
 const UNCOUNTED_BYTES: u64 = 1 << 27;
 
-/// All frequent sets, over *keys* that stand for their items.
+/// Sets and their counts, over *keys* that stand for their items.
 pub(crate) struct KeyedSets {
     pub(crate) trie: SetTrie,
     /// By key: the item's id.
     pub(crate) ids: Vec<u32>,
+}
+
+impl KeyedSets {
+    /// By id, below `id_bound`: its key, or `u32::MAX` if it has none.
+    pub(crate) fn keys(&self, id_bound: usize) -> Vec<u32> {
+        let mut keys = vec![u32::MAX; id_bound];
+        self.ids.iter().zip(0..).for_each(|(&id, key)| keys[id as usize] = key);
+        keys
+    }
 }
 
 /// Finds the sets of at most `max_len` items that reach `min_count`. This takes a fraction of the

@@ -1,0 +1,88 @@
+//! Top-k, constraints and pruning against plain mining; `docs/performance.md` has the current figures.
+//!
+//! ```text
+//! RETAIL=path/to/retail.dat cargo bench --bench analysis [-- PART]
+//! ```
+//!
+//! Generated data is always used, and the FIMI repository's retail set too if `RETAIL` names it.
+
+mod common;
+
+use std::ops::ControlFlow;
+
+use arules::io::Reader;
+use arules::metrics::{Correction, Significance};
+use arules::{Metric, Query, RuleQuery, Side, Support, Target, TransactionDb};
+use common::{dense, medians, one_thread, run_parts, sparse, time};
+
+fn main() {
+    run_parts(&[("top k", top_k), ("one consequent", one_consequent), ("pruning", pruning)]);
+}
+
+fn shops() -> Vec<(&'static str, TransactionDb<String>)> {
+    let retail = std::env::var_os("RETAIL").map(|path| ("retail", Reader::fimi().read_path(path).unwrap().into_db()));
+    retail.into_iter().chain([("sparse", sparse(100_000, 1000, 10.0).db().map_items(u32::to_string))]).collect()
+}
+
+fn rule_query() -> RuleQuery {
+    RuleQuery::new().min_confidence(0.5).max_consequent_len(1).control(one_thread())
+}
+
+/// Against mining at the final threshold, and against that plus the sorting that top-k includes.
+fn top_k() {
+    for (name, db) in shops().into_iter().chain([("dense", dense(10_000, 30).db().map_items(u32::to_string))]) {
+        for k in [100, 10_000, 200_000] {
+            print!("{name}, k = {k}:");
+            for (target, min_len) in [(Target::All, 1), (Target::All, 2), (Target::Closed, 2)] {
+                let query = |support| Query::new(support).target(target).min_len(min_len).control(one_thread());
+                let known = query(Support::Count(db.mine(query(Support::TopK(k))).unwrap().min_count()));
+                let sorted = || db.mine(&known).map(|mut itemsets| itemsets.sort_by_count());
+                let [top, plain, sorted] =
+                    medians(7, || [time(|| db.mine(query(Support::TopK(k)))), time(|| db.mine(&known)), time(sorted)]);
+                print!(" {target} of {min_len}+ items {:.1} ({:.1});", top / plain, top / sorted);
+            }
+            let top = || db.mine_rules(Support::TopK(k), rule_query()).unwrap();
+            let known = Support::Count(top().iter().map(|rule| rule.count()).min().unwrap());
+            let plain = || db.mine_rules(known, rule_query()).unwrap();
+            let [top, plain, sorted] =
+                medians(7, || [time(top), time(plain), time(|| plain().sort_by_metric(Metric::Support))]);
+            println!(" rules {:.1} ({:.1})", top / plain, top / sorted);
+        }
+    }
+}
+
+fn one_consequent() {
+    for (name, db) in shops() {
+        let summary = db.summary();
+        let all = time(|| db.stream_rules(Support::Count(3), rule_query(), |_| ControlFlow::Continue(())).unwrap());
+        for share in [0.01, 0.1, 0.5] {
+            let (item, count) = summary.top_items()[(share * summary.item_count() as f64) as usize];
+            let query = rule_query().allow(Side::Consequent, &db.select([item]).unwrap());
+            let [one] = medians(5, || [time(|| db.mine_rules(Support::Count(3), &query).unwrap())]);
+            println!("{name}, an item in {count} baskets: {all:.2} s / {one:.4} s = {:.0}", all / one);
+        }
+    }
+}
+
+/// Each step on about a million rules, against mining them.
+fn pruning() {
+    for (name, db) in shops() {
+        let mine = |count| db.mine_rules(Support::Count(count), rule_query()).unwrap();
+        let count = (2..20).rev().find(|&count| mine(count).len() >= 1_000_000).unwrap();
+        let (rules, holdout) = (mine(count), db.sample(0.5, 1).unwrap());
+        let [mining, redundancy, significance, rescoring] = medians(5, || {
+            let [mut first, mut second] = [rules.clone(), rules.clone()];
+            [
+                time(|| mine(count)),
+                time(|| first.drop_redundant(&db, one_thread()).unwrap()),
+                time(|| second.drop_insignificant(Significance::new(0.01, Correction::Holm)).unwrap()),
+                time(|| rules.rescore(&holdout, one_thread()).unwrap()),
+            ]
+        });
+        let [redundancy, significance, rescoring] = [redundancy, significance, rescoring].map(|time| time / mining);
+        println!(
+            "{name}, {} rules in {mining:.3} s: redundancy {redundancy:.1}, significance {significance:.1}, re-scoring {rescoring:.1}",
+            rules.len()
+        );
+    }
+}

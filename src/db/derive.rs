@@ -1,0 +1,120 @@
+//! Databases made from another: filtered, sampled, split or mapped.
+
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
+
+use super::{Baskets, Items, Origin, TransactionDb, TransactionDbBuilder};
+use crate::{Error, Result};
+
+/// All but [`map_items`](Self::map_items) share the labels of the original, including those that
+/// no longer occur.
+impl<T> TransactionDb<T> {
+    /// Keeps the items for which `keep(label, count)` holds. Every basket stays, even if empty.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([vec!["tea", "bag"], vec!["bag"]]);
+    /// let goods = db.filter_items(|&label, _count| label != "bag");
+    /// assert_eq!((goods.len(), goods.count(["bag"]), goods.count(["tea"])), (2, 0, 1));
+    /// ```
+    pub fn filter_items(&self, mut keep: impl FnMut(&T, u64) -> bool) -> Self {
+        let kept: Vec<bool> = self.item_counts().map(|(label, count)| keep(label, count)).collect();
+        self.with_baskets(self.baskets.derive(|_, _, weight| weight, |id| kept[id as usize]))
+    }
+
+    /// Keeps the baskets for which `keep(position, items)` holds, by their position in
+    /// [`baskets`](Self::baskets).
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([0..3, 0..500, 2..4]);
+    /// assert_eq!(db.filter_baskets(|_position, items| items.len() <= 100).len(), 2);
+    /// ```
+    pub fn filter_baskets(&self, mut keep: impl FnMut(usize, Items<'_, T>) -> bool) -> Self {
+        let weight = |row, ids: &[u32], weight| if keep(row, Items::new(ids, self.labels())) { weight } else { 0 };
+        self.with_baskets(self.baskets.derive(weight, |_| true))
+    }
+
+    /// A random `fraction` of the baskets, in [0, 1], rounded to the nearest number. It is the second
+    /// part of [`split`](Self::split).
+    ///
+    /// # Errors
+    ///
+    /// For a fraction outside its range.
+    pub fn sample(&self, fraction: f64, seed: u64) -> Result<Self> {
+        let drawn = self.draw(fraction, seed)?;
+        Ok(self.with_baskets(self.baskets.derive(|row, _, _| drawn[row], |_| true)))
+    }
+
+    /// Splits the baskets at random into a training part and a test part of the given `fraction`, in
+    /// [0, 1]. A seed gives the same split on every machine. A basket with a multiplicity is split
+    /// like that many baskets, at that cost.
+    ///
+    /// ```
+    /// let db: arules::TransactionDb<u32> = (0..100).map(|basket| [basket % 7]).collect();
+    /// let (training, test) = db.split(0.2, 42)?;
+    /// assert_eq!((training.len(), test.len()), (80, 20));
+    /// assert_eq!(db.sample(0.2, 42)?.count(&[3]), db.count(&[3]) - training.count(&[3]));
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For a fraction outside its range.
+    pub fn split(&self, fraction: f64, seed: u64) -> Result<(Self, Self)> {
+        let drawn = self.draw(fraction, seed)?;
+        Ok(self.partition(|row, _| drawn[row]))
+    }
+
+    /// Replaces each label by its category. Items of one category become one item.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([["dairy/milk", "dairy/butter", "bakery/rolls"]]);
+    /// let aisles = db.map_items(|label| label.split('/').next().unwrap_or(label));
+    /// assert_eq!(aisles.labels(), ["dairy", "bakery"]);
+    /// ```
+    pub fn map_items<U: Hash + Eq>(&self, category: impl FnMut(&T) -> U) -> TransactionDb<U> {
+        let mut builder = TransactionDbBuilder::new();
+        // Neither step can overflow: the result is no larger than this database.
+        let ids: Vec<u32> = self.labels().iter().map(category).filter_map(|label| builder.intern(label).ok()).collect();
+        let mut basket = Vec::new();
+        for (items, weight) in self.baskets.rows() {
+            basket.clear();
+            basket.extend(items.iter().map(|&id| ids[id as usize]));
+            let _ = builder.add_ids(&basket, weight.into());
+        }
+        TransactionDb { overflow: self.overflow, ..builder.build() }
+    }
+
+    /// Moves `moved(row, weight)` copies of each row to the second database.
+    pub(crate) fn partition(&self, moved: impl Fn(usize, u32) -> u32) -> (Self, Self) {
+        let rest = self.baskets.derive(|row, _, weight| weight - moved(row, weight), |_| true);
+        (self.with_baskets(rest), self.with_baskets(self.baskets.derive(|row, _, weight| moved(row, weight), |_| true)))
+    }
+
+    /// For each row, how many of its copies are in a sample without replacement.
+    fn draw(&self, fraction: f64, seed: u64) -> Result<Vec<u32>> {
+        if !(0.0..=1.0).contains(&fraction) {
+            return Err(Error::invalid("fraction", fraction, "in [0, 1]"));
+        }
+        let (mut state, mut unseen) = (seed, self.len());
+        let mut wanted = (fraction * unseen as f64).round() as u64;
+        let mut take = || {
+            let is_taken = (u128::from(split_mix(&mut state)) * u128::from(unseen)) >> 64 < u128::from(wanted);
+            (unseen, wanted) = (unseen - 1, wanted - u64::from(is_taken));
+            u32::from(is_taken)
+        };
+        Ok(self.baskets.rows().map(|(_, weight)| (0..weight).map(|_| take()).sum()).collect())
+    }
+
+    fn with_baskets(&self, baskets: Baskets) -> Self {
+        let origin = Origin { catalog: Arc::clone(&self.origin.catalog), basket_count: baskets.total_weight() };
+        Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow }
+    }
+}
+
+/// SplitMix64. A library's generator may change between versions, and a seed's sample must not.
+fn split_mix(state: &mut u64) -> u64 {
+    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let mixed = (*state ^ *state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    mixed ^ mixed >> 31
+}

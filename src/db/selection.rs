@@ -1,0 +1,74 @@
+//! Sets of a database's items, for constraints.
+
+use std::borrow::Borrow;
+use std::fmt::Debug;
+use std::hash::Hash;
+
+use super::{Origin, TransactionDb};
+use crate::{Error, Result};
+
+/// Some of a database's items, to constrain a [`Query`](crate::Query) or a
+/// [`RuleQuery`](crate::RuleQuery) with. It also fits the samples, splits and filtered copies of that
+/// database, which share its labels; with any other, the query is an error.
+///
+/// ```
+/// use arules::{Query, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([["tea", "jam", "bag"], ["tea", "egg", "bag"]]);
+/// let query = Query::new(Support::Count(1))
+///     .require(&db.select(["jam"])?)
+///     .exclude(&db.select_where(|label| label.starts_with('b')));
+/// assert_eq!(db.mine(query)?.len(), 2); // {jam} and {tea, jam}
+/// assert_eq!(db.select(["gin"]).unwrap_err().to_string(), "the database has no item \"gin\"");
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Selection {
+    catalog: u64,
+    ids: Vec<u32>,
+}
+
+impl Selection {
+    pub(crate) fn new<T>(ids: Vec<u32>, origin: &Origin<T>) -> Self {
+        Self { catalog: origin.catalog.identity(), ids }
+    }
+
+    /// The ids, if they are those of `origin`'s catalog.
+    fn ids<T>(&self, origin: &Origin<T>) -> Result<&[u32]> {
+        if self.catalog == origin.catalog.identity() { Ok(&self.ids) } else { Err(Error::ForeignSelection) }
+    }
+
+    /// By id, whether any of `selections` holds the item.
+    pub(crate) fn union<T>(selections: &[Self], origin: &Origin<T>) -> Result<Vec<bool>> {
+        let ids: Vec<&[u32]> = selections.iter().map(|selection| selection.ids(origin)).collect::<Result<_>>()?;
+        Ok(origin.mark(ids.into_iter().flatten()))
+    }
+}
+
+impl<T> TransactionDb<T> {
+    /// The items with these labels; see [`Selection`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`] for a label that is not in the database.
+    pub fn select<'q, Q>(&self, labels: impl IntoIterator<Item = &'q Q>) -> Result<Selection>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + Debug + ?Sized + 'q,
+    {
+        let catalog = &self.origin.catalog;
+        let id = |label: &Q| catalog.id(label).ok_or_else(|| Error::UnknownLabel { label: format!("{label:?}") });
+        Ok(Selection::new(labels.into_iter().map(id).collect::<Result<_>>()?, &self.origin))
+    }
+
+    /// The items whose label passes `test`; see [`Selection`].
+    pub fn select_where(&self, mut test: impl FnMut(&T) -> bool) -> Selection {
+        let ids = self.labels().iter().zip(0..).filter(|(label, _)| test(label)).map(|(_, id)| id).collect();
+        Selection::new(ids, &self.origin)
+    }
+}
+
+/// The ids that are marked, ascending.
+pub(crate) fn marked_ids(marks: &[bool]) -> Vec<u32> {
+    marks.iter().zip(0..).filter(|&(&is_marked, _)| is_marked).map(|(_, id)| id).collect()
+}

@@ -1,0 +1,93 @@
+//! From a query to a miner's job: constraints and top-k, for every miner alike.
+
+use std::borrow::Cow;
+
+use super::{FrequentItemsetMiner, MiningJob};
+use crate::db::{Baskets, Selection, marked_ids};
+use crate::engine::emit::{RequiredOutput, Step};
+use crate::itemsets::Provenance;
+use crate::query::{Goal, Lengths, Monitor, Query, Target};
+use crate::results::Output;
+use crate::{Result, TransactionDb};
+
+/// A checked query on a database, ready to run into any output.
+pub(crate) struct Plan<'a> {
+    miner: &'a dyn FrequentItemsetMiner,
+    /// The rows that hold the required items, without the excluded ones.
+    pub(super) baskets: Cow<'a, Baskets>,
+    /// The required items if they were taken out of `baskets`, to be added to every set.
+    implied: Vec<u32>,
+    requires_items: bool,
+    top_k: Option<u64>,
+    pub(crate) goal: Goal,
+    pub(crate) monitor: Monitor<'a>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new<T>(
+        miner: &'a dyn FrequentItemsetMiner,
+        db: &'a TransactionDb<T>,
+        query: &'a Query,
+    ) -> Result<Self> {
+        let mut baskets = Cow::Borrowed(db.whole_baskets()?);
+        let goal = query.resolve(baskets.total_weight(), miner.default_target())?;
+        let monitor = Monitor::start(&query.control)?;
+        let (mut implied, mut requires_items) = (Vec::new(), false);
+        if !query.required.is_empty() || !query.excluded.is_empty() {
+            let [is_required, is_excluded] =
+                [&query.required, &query.excluded].map(|items| Selection::union(items, db.origin()));
+            let (is_required, is_excluded) = (is_required?, is_excluded?);
+            let required = marked_ids(&is_required);
+            requires_items = !required.is_empty();
+            // An item that is in every row is in every closed or maximal set anyway.
+            let is_implied = |id: u32| goal.target == Target::All && is_required[id as usize];
+            let holds_all = |ids: &[u32]| {
+                ids.iter().filter(|&&id| is_required[id as usize] & !is_excluded[id as usize]).count() == required.len()
+            };
+            let weight = |_, ids: &[u32], weight| if holds_all(ids) { weight } else { 0 };
+            baskets = Cow::Owned(baskets.derive(weight, |id| !is_excluded[id as usize] && !is_implied(id)));
+            implied = required.into_iter().filter(|&id| is_implied(id)).collect();
+        }
+        Ok(Self { miner, baskets, implied, requires_items, top_k: query.support.top_k(), goal, monitor })
+    }
+
+    /// Runs the miner, and tells how the result came about.
+    pub(crate) fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
+        let Goal { min_count, target, lengths } = self.goal;
+        let (algorithm, min_count) = match self.top_k {
+            Some(k) => self.send_top(k, output)?,
+            None => (self.search(&self.baskets, self.goal, &self.monitor, output)?, min_count),
+        };
+        self.monitor.finish();
+        let complete = target == Target::All && lengths.min == 1 && !self.requires_items && self.top_k.is_none();
+        Ok(Provenance { algorithm, min_count, target, complete })
+    }
+
+    /// The count that the query's support comes to.
+    pub(crate) fn min_count(&self) -> Result<u64> {
+        self.top_k.map_or(Ok(self.goal.min_count), |k| Ok(self.race(k, false)?.min_count().into()))
+    }
+
+    /// Runs the miner once, and gives the name of the one that did the work.
+    pub(super) fn search(
+        &self,
+        baskets: &Baskets,
+        goal: Goal,
+        monitor: &Monitor<'_>,
+        output: &dyn Output<Step>,
+    ) -> Result<&'static str> {
+        let implied = self.implied.len() as u32;
+        if implied == 0 {
+            return MiningJob::run(self.miner, baskets, goal, monitor, output);
+        }
+        // The output drops what is too long, so the search may ask for one item more than fits.
+        let [min, max] = [goal.lengths.min, goal.lengths.max].map(|len| len.saturating_sub(implied).max(1));
+        let output = RequiredOutput::new(&self.implied, output);
+        let algorithm =
+            MiningJob::run(self.miner, baskets, Goal { lengths: Lengths { min, max }, ..goal }, monitor, &output)?;
+        if goal.min_count <= baskets.total_weight().into() {
+            output.finish(baskets.total_weight())?;
+        }
+        Ok(algorithm)
+    }
+}

@@ -1,0 +1,49 @@
+//! Finding the count that the k most frequent results reach, while results still arrive.
+
+/// Counts below 2 to this power have a bucket each. Larger ones share buckets 0.2% wide.
+const PRECISION: u32 = 10;
+
+/// A histogram of counts that forgets those which can no longer be among the `k` highest.
+#[derive(Debug)]
+pub(crate) struct Leaders {
+    k: u128,
+    buckets: Vec<u128>,
+    /// The lowest bucket that still matters, and the results in it and above.
+    lowest: usize,
+    total: u128,
+}
+
+impl Leaders {
+    pub(crate) fn new(k: u64) -> Self {
+        Self { k: k.into(), buckets: Vec::new(), lowest: 0, total: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, count: u32, results: u128) {
+        let shift = (u32::BITS - count.leading_zeros()).saturating_sub(PRECISION);
+        let bucket = ((shift << (PRECISION - 1)) + (count >> shift)) as usize;
+        if bucket >= self.lowest {
+            crate::simd::grow(&mut self.buckets, bucket + 1);
+            self.buckets[bucket] += results;
+            self.total += results;
+        }
+    }
+
+    /// The number of results that reach the [`floor`](Self::floor), or all if there is none yet.
+    pub(crate) fn total(&self) -> u128 {
+        self.total
+    }
+
+    /// A count that at least `k` results reach, within 0.2% of the highest such count.
+    pub(crate) fn floor(&mut self) -> Option<u32> {
+        if self.total < self.k {
+            return None;
+        }
+        while self.total - self.buckets[self.lowest] >= self.k {
+            self.total -= self.buckets[self.lowest];
+            self.lowest += 1;
+        }
+        let shift = (self.lowest as u32 >> (PRECISION - 1)).saturating_sub(1);
+        Some((self.lowest as u32 - (shift << (PRECISION - 1))) << shift)
+    }
+}

@@ -1,0 +1,156 @@
+//! Dropping rules that add nothing, or that chance explains.
+
+use std::fmt;
+use std::hash::Hash;
+
+use hashbrown::HashMap;
+
+use super::counts::Counts;
+use super::improvement::{Confidence, Generalisations};
+use super::{Rule, Rules};
+use crate::engine::Scope;
+use crate::metrics::Significance;
+use crate::query::Monitor;
+use crate::{Control, Error, Itemsets, Result, TransactionDb};
+
+/// Where the counts of a rule's subsets come from. It converts from `&db`, the database that the
+/// rules were mined from, and from `&itemsets`, their [complete](Itemsets::is_complete) itemsets.
+pub struct SubsetCounts<'a, T>(Source<'a, T>);
+
+enum Source<'a, T> {
+    Itemsets(&'a Itemsets<T>),
+    Db(&'a TransactionDb<T>),
+}
+
+impl<'a, T> From<&'a Itemsets<T>> for SubsetCounts<'a, T> {
+    fn from(itemsets: &'a Itemsets<T>) -> Self {
+        Self(Source::Itemsets(itemsets))
+    }
+}
+
+impl<'a, T> From<&'a TransactionDb<T>> for SubsetCounts<'a, T> {
+    fn from(db: &'a TransactionDb<T>) -> Self {
+        Self(Source::Db(db))
+    }
+}
+
+impl<T> fmt::Debug for SubsetCounts<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SubsetCounts").finish_non_exhaustive()
+    }
+}
+
+impl<T: Hash + Eq> Rules<T> {
+    /// Drops each rule for which a rule with the same consequent and a proper subset of its
+    /// antecedent, the empty one included, has at least its confidence. That is judged on counts, so
+    /// it does not matter whether the other rule is among these.
+    ///
+    /// ```
+    /// use arules::{Control, RuleQuery, Side, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter(["abc", "ac", "b", "d"].map(str::chars));
+    /// let query = RuleQuery::new().allow(Side::Consequent, &db.select(&['c'])?);
+    /// let mut rules = db.mine_rules(Support::Count(1), query)?;
+    /// rules.sort_by(|left, right| left.antecedent().cmp(right.antecedent()));
+    /// // a => c beats chance, ab => c is no better than that, and b => c is just chance.
+    /// assert_eq!(rules.improvements(&db, Control::new())?, [0.5, 0.0, 0.0]);
+    /// rules.drop_redundant(&db, Control::new())?;
+    /// assert_eq!(rules.len(), 1);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::DatabaseMismatch`] if `counts` disagree with the rules' own,
+    /// [`Error::IncompleteItemsets`], and when a limit of `control` is hit. The rules then stay.
+    pub fn drop_redundant<'a>(&mut self, counts: impl Into<SubsetCounts<'a, T>>, control: Control) -> Result<()>
+    where
+        T: 'a,
+    {
+        let kept = self.compare_with_general(counts.into(), &control, |own, general| !general.is_at_least(own))?;
+        self.retain_by_position(kept);
+        Ok(())
+    }
+
+    /// For each rule, in the current order, its confidence less the highest confidence with the same
+    /// consequent and a proper subset of its antecedent. It is positive exactly for the rules that
+    /// are not [redundant](Self::drop_redundant).
+    ///
+    /// # Errors
+    ///
+    /// As for [`drop_redundant`](Self::drop_redundant).
+    pub fn improvements<'a>(&self, counts: impl Into<SubsetCounts<'a, T>>, control: Control) -> Result<Vec<f64>>
+    where
+        T: 'a,
+    {
+        self.compare_with_general(counts.into(), &control, |own, general| {
+            let product = |left: u32, right: u32| i128::from(left) * i128::from(right);
+            let difference =
+                product(own.count, general.antecedent_count) - product(general.count, own.antecedent_count);
+            difference as f64 / product(own.antecedent_count, general.antecedent_count) as f64
+        })
+    }
+
+    fn compare_with_general<V>(
+        &self,
+        source: SubsetCounts<'_, T>,
+        control: &Control,
+        compare: impl Fn(Confidence, Confidence) -> V,
+    ) -> Result<Vec<V>> {
+        let monitor = &Monitor::start(control)?;
+        let counts = match source.0 {
+            Source::Itemsets(itemsets) => Counts::in_itemsets(&self.origin, itemsets, monitor)?,
+            Source::Db(db) => Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), control)?,
+        };
+        if counts.basket_count() != self.origin.basket_count {
+            return Err(Error::DatabaseMismatch);
+        }
+        let longest = self.iter().map(|rule| rule.ids.len()).max().unwrap_or(0);
+        let mut generalisations = Generalisations::new(&counts, longest, monitor)?;
+        monitor.map(self.iter(), |rule: Rule<'_, T>| {
+            let own = Confidence { count: rule.record.count, antecedent_count: rule.record.antecedent_count };
+            Ok(compare(own, generalisations.best(rule)?))
+        })
+    }
+}
+
+impl<T> Rules<T> {
+    /// Drops the rules whose sides could share as many baskets by chance, by
+    /// [Fisher's exact test](crate::RuleMetrics::fisher_p).
+    ///
+    /// ```
+    /// use arules::metrics::{Correction, Significance};
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let baskets = ["ab"; 20].into_iter().chain(["c"; 20]).chain(["ac"]);
+    /// let mut rules = TransactionDb::from_iter(baskets.map(str::chars)).mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// assert_eq!(rules.len(), 4);
+    /// rules.drop_insignificant(Significance::new(0.01, Correction::Holm).tests(6))?;
+    /// assert_eq!(rules.len(), 2); // a => b and b => a
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// For a level outside (0, 1], or fewer tests than rules. The rules then stay.
+    pub fn drop_insignificant(&mut self, significance: Significance) -> Result<()> {
+        // Rules of low support mostly share their counts. The cap keeps the table in the cache.
+        const REMEMBERED: usize = 1 << 15;
+        let mut known = HashMap::new();
+        let p_value = |rule: Rule<'_, T>| {
+            if known.len() == REMEMBERED {
+                known.clear();
+            }
+            *known.entry(rule.metrics()).or_insert_with_key(crate::RuleMetrics::fisher_p)
+        };
+        let p_values: Vec<f64> = self.iter().map(p_value).collect();
+        let cutoff = significance.cutoff(&p_values)?;
+        self.retain_by_position(p_values.into_iter().map(|p| p <= cutoff));
+        Ok(())
+    }
+
+    fn retain_by_position(&mut self, keep: impl IntoIterator<Item = bool>) {
+        let order = self.rules.slots().zip(keep).filter(|&(_, keep)| keep).map(|(slot, _)| slot).collect();
+        self.rules.set_order(order);
+    }
+}

@@ -1,0 +1,151 @@
+//! Looking at data, narrowing results down, and drawing them.
+
+mod common;
+
+use arules::metrics::{Correction, Significance};
+use arules::{Control, Error, Metric, Query, RuleQuery, Side, Support, Target, TransactionDb};
+use common::{data_path, db, rule_words, set_words};
+
+#[test]
+fn a_split_parts_the_baskets_evenly_and_shares_the_labels() {
+    let db = db("a*3000 ab*1000 -*1000");
+    let (training, test) = db.split(0.25, 9).unwrap();
+    assert_eq!((training.len(), test.len(), training.count(&['b']) + test.count(&['b'])), (3750, 1250, 1000));
+    assert!((200..300).contains(&test.count(&['b'])));
+    assert_ne!(db.sample(0.25, 10).unwrap().count(&['b']), test.count(&['b']));
+    assert_eq!([0.0, 1.0].map(|fraction| db.sample(fraction, 1).unwrap().len()), [0, 5000]);
+    assert!(db.split(f64::NAN, 1).is_err());
+
+    let query = Query::new(Support::Count(1)).require(&db.select(&['b']).unwrap());
+    assert_eq!(test.mine(&query).unwrap().len(), 2);
+    assert!(matches!(common::db("ab").mine(query), Err(Error::ForeignSelection)));
+}
+
+#[test]
+fn an_empty_database_has_a_summary() {
+    assert!(db("").summary().to_string().starts_with("0 baskets, 0 items, 0 entries, density 0.000%"));
+}
+
+#[test]
+fn the_top_k_of_a_trillion_ties_are_the_shortest() {
+    let db: TransactionDb<u32> = [0..40, 0..40, 39..41].into_iter().collect();
+    let top = db.mine(Support::TopK(42)).unwrap();
+    assert_eq!([0, 1, 41].map(|index| top.get(index).unwrap().items().to_string()), ["{39}", "{0}", "{0, 2}"]);
+    assert_eq!((top.min_count(), top.is_complete()), (2, false));
+    assert!(
+        db.mine(Query::new(Support::TopK(1)).target(Target::Maximal)).is_err() && db.mine(Support::TopK(0)).is_err()
+    );
+    assert_eq!(set_words(&common::db("ab a").mine(Support::TopK(u64::MAX)).unwrap()), ["a:2", "ab:1", "b:1"]);
+}
+
+#[test]
+fn a_misleading_sample_does_not_change_the_top_k() {
+    // Every 32nd basket differs from the rest, and those are the ones sampled.
+    let db: TransactionDb<u32> =
+        (0..20_000).map(|row| if row % 32 == 0 { 0..6 } else { 10 + row % 50..12 + row % 50 }).collect();
+    let mut all = db.mine(Query::new(Support::Count(1)).min_len(2)).unwrap();
+    all.sort_by_count();
+    for k in [5, 80] {
+        assert!(db.mine(Query::new(Support::TopK(k)).min_len(2)).unwrap().iter().eq(all.iter().take(k as usize)));
+    }
+}
+
+#[test]
+fn redundancy_does_not_depend_on_which_rules_a_filter_left() {
+    let db = db("abc*2 ac*2 b d*3");
+    let mut rules = db
+        .mine_rules(Support::Count(1), RuleQuery::new().allow(Side::Consequent, &db.select(&['c']).unwrap()))
+        .unwrap();
+    rules.retain(|rule| !rule.antecedent().eq(&['a']));
+    assert!(matches!(rules.drop_redundant(&common::db("abc*3 d*5"), Control::new()), Err(Error::DatabaseMismatch)));
+    assert_eq!(rule_words(&rules), ["ab>c", "b>c"]);
+    rules.drop_redundant(&db, Control::new()).unwrap();
+    assert_eq!(rule_words(&rules), ["b>c"]);
+}
+
+#[test]
+fn lower_is_better_for_p_values_even_where_they_underflow() {
+    let db = db("ab*5000 cd*3000 ef*2 -*10");
+    let mut rules = db.mine_rules(Support::Count(1), RuleQuery::new().threshold(Metric::FisherP, 1e-9)).unwrap();
+    assert_eq!(rule_words(&rules), ["a>b", "b>a", "c>d", "d>c"]);
+    assert!(rules.iter().all(|rule| rule.metrics().fisher_p() == 0.0));
+    rules.sort_by_metric(Metric::FisherP);
+    assert_eq!(rules.get(0).unwrap().count(), 5000);
+    assert!(rules.drop_insignificant(Significance::new(0.01, Correction::Holm).tests(3)).is_err());
+    assert!(rules.drop_insignificant(Significance::new(f64::NAN, Correction::None)).is_err());
+}
+
+#[test]
+fn long_sets_can_be_rescored() {
+    let closed =
+        TransactionDb::from_iter([0..100, 0..100]).mine(Query::new(Support::Count(2)).target(Target::Closed)).unwrap();
+    let holdout = TransactionDb::from_iter([0..200, 1..100, 0..100]);
+    assert_eq!(closed.rescore(&holdout, Control::new()).unwrap()[0].1, 2);
+}
+
+#[test]
+fn labels_stay_text_in_pictures() {
+    let db = TransactionDb::from_iter([["<b>\"x\" & \\N\u{1}", "y"]]);
+    let rules = db.mine_rules(Support::Count(1), RuleQuery::new()).unwrap();
+    assert!(rules.to_dot(1).contains(r#"[label="<b>\"x\" &amp; \\N "];"#));
+    #[cfg(feature = "plot")]
+    {
+        assert!(arules::plot::item_frequencies(&db, 5).contains("&lt;b&gt;&quot;x&quot; &amp; \\N "));
+        let nothing = TransactionDb::<u8>::default();
+        assert!(arules::plot::item_frequencies(&nothing, 5).contains("</svg>"));
+        for rules in [rules.clone(), db.mine_rules(Support::Count(2), RuleQuery::new()).unwrap()] {
+            assert_eq!(arules::plot::rule_scatter(&rules).matches("<circle").count(), rules.len().min(1));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the public data sets in ARULES_DATA"]
+fn groceries_facts() {
+    let baskets = std::fs::read_to_string(data_path("data/user/groceries.csv")).unwrap();
+    let db: TransactionDb<&str> = baskets.lines().map(|line| line.split(',').map(str::trim)).collect();
+    let support = Support::Fraction(0.001);
+    let sets = [Target::All, Target::Closed, Target::Maximal]
+        .map(|target| db.mine(Query::new(support).target(target)).unwrap());
+    assert_eq!((sets.each_ref().map(|sets| sets.len()), sets[0].min_count()), ([13_492, 13_464, 7794], 10));
+
+    let query = |confidence, len| RuleQuery::new().min_confidence(confidence).max_consequent_len(len);
+    let found = |query: RuleQuery| db.mine_rules(support, query).unwrap();
+    assert_eq!(
+        [(0.8, 99), (0.8, 1), (0.5, 99), (0.5, 1)].map(|(confidence, len)| found(query(confidence, len)).len()),
+        [413, 410, 5829, 5668]
+    );
+
+    let rules = found(query(0.5, 1));
+    for (side, item, expected) in [(Side::Consequent, "whole milk", 2679), (Side::Antecedent, "yogurt", 1215)] {
+        assert_eq!(
+            [
+                rules.with_item(side, item).count(),
+                found(query(0.5, 1).require(side, &db.select([item]).unwrap())).len()
+            ],
+            [expected; 2]
+        );
+    }
+    let mut pruned = rules.clone();
+    pruned.drop_redundant(&sets[0], Control::new()).unwrap();
+    assert_eq!(rules.len() - pruned.len(), 572);
+    let significant = |correction| {
+        let mut rules = rules.clone();
+        rules.drop_insignificant(Significance::new(0.01, correction)).map(|()| rules.len()).unwrap()
+    };
+    assert_eq!(
+        [Correction::None, Correction::Bonferroni, Correction::Holm, Correction::BenjaminiHochberg].map(significant),
+        [5594, 1815, 1939, 5594]
+    );
+
+    let top = db.mine(Query::new(Support::TopK(3)).min_len(2)).unwrap();
+    let top: Vec<_> = top.iter().map(|set| (common::sorted(set.items().copied()), set.count())).collect();
+    assert_eq!(
+        top,
+        [
+            (vec!["other vegetables", "whole milk"], 736),
+            (vec!["rolls/buns", "whole milk"], 557),
+            (vec!["whole milk", "yogurt"], 551)
+        ]
+    );
+}
