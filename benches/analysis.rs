@@ -10,18 +10,12 @@ mod common;
 
 use std::ops::ControlFlow;
 
-use arules::io::Reader;
 use arules::metrics::{Correction, Significance};
-use arules::{Metric, Query, RuleQuery, Side, Support, Target, TransactionDb};
-use common::{dense, medians, one_thread, run_parts, sparse, time};
+use arules::{Metric, Query, RuleQuery, Side, Support, Target};
+use common::{dense, medians, one_thread, run_parts, shops, time};
 
 fn main() {
     run_parts(&[("top k", top_k), ("one consequent", one_consequent), ("pruning", pruning)]);
-}
-
-fn shops() -> Vec<(&'static str, TransactionDb<String>)> {
-    let retail = std::env::var_os("RETAIL").map(|path| ("retail", Reader::fimi().read_path(path).unwrap().into_db()));
-    retail.into_iter().chain([("sparse", sparse(100_000, 1000, 10.0).db().map_items(u32::to_string))]).collect()
 }
 
 fn rule_query() -> RuleQuery {

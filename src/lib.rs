@@ -19,6 +19,7 @@ mod oracle;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod query;
+pub mod recommend;
 mod results;
 mod rules;
 mod simd;
@@ -30,5 +31,7 @@ pub use itemsets::{Itemset, ItemsetBatch, Itemsets, ItemsetsIter};
 pub use metrics::{Metric, RuleMetrics};
 pub use miners::{Apriori, Auto, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, MiningJob};
 pub use query::{CancelToken, Control, Progress, Query, Support, Target};
+#[doc(no_inline)]
+pub use recommend::Recommender;
 pub use results::{StopReason, StreamSummary};
 pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};

@@ -116,3 +116,11 @@ pub fn run_parts(parts: &[(&str, fn())]) {
         part();
     }
 }
+
+/// Generated shop baskets, and the FIMI file that `RETAIL` names, if any.
+#[cfg(feature = "io")]
+pub fn shops() -> Vec<(&'static str, TransactionDb<String>)> {
+    let retail = std::env::var_os("RETAIL")
+        .map(|path| ("retail", arules::io::Reader::fimi().read_path(path).unwrap().into_db()));
+    retail.into_iter().chain([("sparse", sparse(100_000, 1000, 10.0).db().map_items(u32::to_string))]).collect()
+}

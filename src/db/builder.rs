@@ -41,7 +41,7 @@ impl<T> TransactionDbBuilder<T> {
     /// Finishes the database.
     pub fn build(mut self) -> TransactionDb<T> {
         self.baskets.shrink_to_fit();
-        let origin = Origin { catalog: Arc::new(self.catalog), basket_count: self.baskets.total_weight() };
+        let origin = Origin::new(Arc::new(self.catalog), &self.baskets);
         TransactionDb { origin, baskets: self.baskets, rows_by_item: OnceLock::new(), overflow: None }
     }
 

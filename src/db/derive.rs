@@ -106,7 +106,7 @@ impl<T> TransactionDb<T> {
     }
 
     fn with_baskets(&self, baskets: Baskets) -> Self {
-        let origin = Origin { catalog: Arc::clone(&self.origin.catalog), basket_count: baskets.total_weight() };
+        let origin = Origin::new(Arc::clone(&self.origin.catalog), &baskets);
         Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow }
     }
 }

@@ -60,10 +60,16 @@ pub struct TransactionDb<T> {
 /// What a result keeps of the database that it came from.
 pub(crate) struct Origin<T> {
     pub(crate) catalog: Arc<Catalog<T>>,
+    /// By id.
+    pub(crate) item_counts: Arc<[u32]>,
     pub(crate) basket_count: u32,
 }
 
 impl<T> Origin<T> {
+    fn new(catalog: Arc<Catalog<T>>, baskets: &Baskets) -> Self {
+        Self { catalog, item_counts: baskets.item_counts().collect(), basket_count: baskets.total_weight() }
+    }
+
     #[inline]
     pub(crate) fn labels(&self) -> &[T] {
         self.catalog.labels()
@@ -90,7 +96,11 @@ impl<T> Origin<T> {
 
 impl<T> Clone for Origin<T> {
     fn clone(&self) -> Self {
-        Self { catalog: Arc::clone(&self.catalog), basket_count: self.basket_count }
+        Self {
+            catalog: Arc::clone(&self.catalog),
+            item_counts: Arc::clone(&self.item_counts),
+            basket_count: self.basket_count,
+        }
     }
 }
 

@@ -150,6 +150,30 @@ pub enum FileErrorKind {
         position: usize,
     },
 
+    /// The file is not a saved model of the kind asked for, or is damaged.
+    #[error("not a valid saved model: {flaw}")]
+    #[non_exhaustive]
+    InvalidModel {
+        /// What is wrong with it.
+        flaw: &'static str,
+    },
+
+    /// The model was saved in a format that came after this version of the crate.
+    #[error("the model has format {version}, which needs a newer version of arules")]
+    #[non_exhaustive]
+    NewerModel {
+        /// The file's format version.
+        version: u32,
+    },
+
+    /// A model's labels cannot be saved as JSON, or are not of the type that they are loaded as.
+    #[error("the model's labels do not fit their type: {cause}")]
+    #[non_exhaustive]
+    LabelType {
+        /// The serialiser's message.
+        cause: String,
+    },
+
     /// A line or a label is longer than the [limit](crate#limits).
     #[error("a {what} is longer than the limit of {limit} bytes")]
     #[non_exhaustive]

@@ -1,6 +1,8 @@
 #![doc = include_str!("../../docs/files.md")]
 
 mod error;
+#[cfg(feature = "serde")]
+mod model;
 mod read;
 mod write;
 

@@ -174,6 +174,12 @@ pub(crate) fn descending_rank(merit: f64) -> u64 {
     }
 }
 
+/// Undoes [`descending_rank`] for a number that is not negative.
+#[inline]
+pub(crate) fn merit_of_rank(rank: u64) -> f64 {
+    f64::from_bits(!rank & (u64::MAX >> 1))
+}
+
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())

@@ -29,6 +29,6 @@ mod rule_metrics;
 mod significance;
 
 pub use metric::Metric;
-pub(crate) use metric::descending_rank;
+pub(crate) use metric::{descending_rank, merit_of_rank};
 pub use rule_metrics::RuleMetrics;
 pub use significance::{Correction, Significance};

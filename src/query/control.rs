@@ -97,6 +97,10 @@ impl Control {
         self
     }
 
+    pub(crate) fn is_single_threaded(&self) -> bool {
+        self.threads == Some(1)
+    }
+
     pub(crate) fn budget(&self) -> u64 {
         self.memory_budget
     }

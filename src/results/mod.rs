@@ -10,6 +10,8 @@ mod table;
 
 pub(crate) use collect::Collector;
 pub(crate) use leaders::Leaders;
+#[cfg(feature = "serde")]
+pub(crate) use store::Chunk;
 pub(crate) use store::{Slot, Slots, Store};
 pub(crate) use stream::{Gate, Streamer};
 pub use stream::{StopReason, StreamSummary};

@@ -25,7 +25,7 @@ pub(crate) struct Store<R> {
 }
 
 impl<R> Store<R> {
-    pub(super) fn new(chunks: Vec<Chunk<R>>) -> Self {
+    pub(crate) fn new(chunks: Vec<Chunk<R>>) -> Self {
         let mut starts = vec![0];
         starts.extend(chunks.iter().scan(0, |total, chunk| {
             *total += chunk.records.len();

@@ -185,7 +185,7 @@ impl<T> Rules<T> {
     }
 
     #[inline]
-    fn at(&self, slot: Slot) -> Rule<'_, T> {
+    pub(crate) fn at(&self, slot: Slot) -> Rule<'_, T> {
         let (ids, records, index) = self.rules.locate(slot);
         Rule::new(ids, &records[index], &self.origin)
     }

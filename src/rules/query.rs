@@ -184,7 +184,7 @@ impl RuleQuery {
     }
 
     /// The most items in a rule.
-    pub(super) fn longest(&self) -> usize {
+    pub(crate) fn longest(&self) -> usize {
         self.max_antecedent_len.saturating_add(self.max_consequent_len).min(self.max_len)
     }
 

@@ -1,0 +1,74 @@
+//! Saving and loading itemsets, rules and recommenders.
+
+mod file;
+mod record;
+
+use std::fs::File;
+use std::hash::Hash;
+use std::io::Read;
+use std::path::Path;
+
+use serde::de::{DeserializeOwned, Error};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Destination;
+use super::error::{in_file, io_error};
+use crate::{Itemsets, Recommender, Result, Rules};
+use record::{Model, Versioned};
+
+/// Gives each model the same methods, without a trait that users would have to import.
+macro_rules! saved_models {
+    ($($model:ident),*) => {$(
+        /// The [guide](crate::guide::saving) has an example, and describes the format.
+        impl<T> $model<T> {
+            /// Saves this to a path, replacing a file there atomically, or to `&mut` any writer.
+            ///
+            /// # Errors
+            ///
+            /// If the write fails, or a label cannot be serialised as JSON.
+            pub fn save<'a>(&self, to: impl Into<Destination<'a>>) -> Result<()>
+            where
+                T: Serialize,
+            {
+                file::save(self, to.into())
+            }
+
+            /// Loads what [`save`](Self::save) wrote, in this or an earlier version of the crate.
+            ///
+            /// # Errors
+            ///
+            /// If the file is cut short, altered, of a newer format or of another kind, or if its
+            /// labels are not of type `T`.
+            pub fn load(path: impl AsRef<Path>) -> Result<Self>
+            where
+                T: DeserializeOwned + Hash + Eq,
+            {
+                let path = path.as_ref();
+                File::open(path).map_err(io_error).and_then(Self::load_from).map_err(|error| in_file(error, path))
+            }
+
+            /// Like [`load`](Self::load), from any reader.
+            pub fn load_from(mut source: impl Read) -> Result<Self>
+            where
+                T: DeserializeOwned + Hash + Eq,
+            {
+                file::load(&mut source)
+            }
+        }
+
+        impl<T: Serialize> Serialize for $model<T> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.record(Model::origin(self).labels()).serialize(serializer)
+            }
+        }
+
+        /// Validates as [`load`](Self::load) does.
+        impl<'de, T: Deserialize<'de> + Hash + Eq> Deserialize<'de> for $model<T> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                Self::from_record(Versioned::deserialize(deserializer)?).map_err(D::Error::custom)
+            }
+        }
+    )*};
+}
+
+saved_models!(Itemsets, Rules, Recommender);

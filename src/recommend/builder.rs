@@ -1,0 +1,101 @@
+//! Fitting a recommender to a database.
+
+use super::{Recommender, Scoring};
+use crate::{Auto, Error, FrequentItemsetMiner, Query, Result, RuleQuery, Support, TransactionDb};
+
+/// By default a rule is in this share of the baskets, and in at least two.
+const DEFAULT_SUPPORT: f64 = 0.001;
+/// The default support rises until there are at most this many itemsets. A few large baskets, or
+/// dense data, would otherwise give more rules than fit in memory.
+const DEFAULT_MAX_ITEMSETS: u64 = 1_000_000;
+
+/// The settings with which a [`Recommender`] is fitted.
+///
+/// ```
+/// use arules::recommend::{RecommenderBuilder, Scoring};
+/// use arules::{RuleQuery, Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["egg"]]);
+/// let recommender = RecommenderBuilder::new()
+///     .support(Support::Count(1))
+///     .rules(RuleQuery::new().max_len(2).min_confidence(0.1))
+///     .scoring(Scoring::SummedConfidence)
+///     .fill_with_popular(false)
+///     .fit(&db)?;
+/// assert_eq!(recommender.recommend(["tea"], 10).len(), 1);
+/// # Ok::<(), arules::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct RecommenderBuilder {
+    support: Option<Support>,
+    pub(super) rules: RuleQuery,
+    scoring: Scoring,
+    fills_up: bool,
+}
+
+impl RecommenderBuilder {
+    /// The defaults, which suit databases from twenty baskets to many millions.
+    pub fn new() -> Self {
+        let rules = RuleQuery::new().max_len(3).max_consequent_len(1);
+        Self { support: None, rules, scoring: Scoring::default(), fills_up: true }
+    }
+
+    /// The least support of a rule. The default is 0.1% of the baskets, but a count of at least 2,
+    /// and more where that would give over a million itemsets.
+    pub fn support(mut self, support: Support) -> Self {
+        self.support = Some(support);
+        self
+    }
+
+    /// Which rules to mine, and the limits on that work. This replaces the default, which is
+    /// `RuleQuery::new().max_len(3).max_consequent_len(1)`.
+    pub fn rules(mut self, query: RuleQuery) -> Self {
+        self.rules = query;
+        self
+    }
+
+    /// How rules score an item.
+    pub fn scoring(mut self, scoring: impl Into<Scoring>) -> Self {
+        self.scoring = scoring.into();
+        self
+    }
+
+    /// As [`Recommender::fill_with_popular`].
+    pub fn fill_with_popular(mut self, fills_up: bool) -> Self {
+        self.fills_up = fills_up;
+        self
+    }
+
+    /// Mines the rules of `db` and indexes them.
+    ///
+    /// # Errors
+    ///
+    /// As for [`TransactionDb::mine_rules`].
+    pub fn fit<T>(&self, db: &TransactionDb<T>) -> Result<Recommender<T>> {
+        let support = self.support.map_or_else(|| self.default_min_count(db).map(Support::Count), Ok)?;
+        Ok(Recommender::from_rules(db.mine_rules(support, &self.rules)?, self.scoring).fill_with_popular(self.fills_up))
+    }
+
+    fn default_min_count<T>(&self, db: &TransactionDb<T>) -> Result<u64> {
+        let min_count = db.min_count_for(Support::Fraction(DEFAULT_SUPPORT))?.max(2);
+        let control = self.rules.control.for_intermediate_step();
+        let itemsets = |support| Query::new(support).max_len(self.rules.longest().max(1));
+        match Auto::new()
+            .count(db, itemsets(Support::Count(min_count)).control(control.clone().max_results(DEFAULT_MAX_ITEMSETS)))
+        {
+            Err(Error::ResultLimit { .. }) => {
+                // Just above the count of the last set that fits, as any number may tie with it.
+                let last = db.min_count_for(itemsets(Support::TopK(DEFAULT_MAX_ITEMSETS)).control(control))?;
+                Ok(last + last / 256 + 1)
+            }
+            counted => counted.map(|_| min_count),
+        }
+    }
+}
+
+impl Default for RecommenderBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}

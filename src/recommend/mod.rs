@@ -1,0 +1,207 @@
+#![doc = include_str!("../../docs/recommender.md")]
+
+mod basket;
+mod builder;
+mod evaluation;
+mod index;
+mod ranking;
+mod recommendation;
+mod scoring;
+
+use std::borrow::Borrow;
+use std::cmp::Reverse;
+use std::fmt;
+use std::hash::Hash;
+
+#[cfg(feature = "rayon")]
+use rayon::prelude::*;
+
+use crate::{Result, Rules, TransactionDb};
+use basket::Basket;
+pub use builder::RecommenderBuilder;
+pub use evaluation::{Evaluation, Scores};
+use index::Index;
+use ranking::Pick;
+pub use recommendation::Recommendation;
+pub use scoring::Scoring;
+
+/// Recommends items for a basket from association rules, and says why.
+///
+/// It owns its data and never changes, so one instance can serve any number of threads.
+///
+/// ```
+/// use arules::{Recommender, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["egg"], vec!["ham"]]);
+/// let recommender = Recommender::fit(&db)?;
+/// let list = recommender.recommend(["tea", "something new"], 2);
+///
+/// assert_eq!((list[0].item(), list[0].rule().unwrap().confidence()), (&"jam", 1.0));
+/// assert_eq!(list[0].to_string(), "jam (0.342): in 2 of the 2 baskets with {tea}");
+/// assert_eq!((list[1].item(), list[1].is_popular_fill(), list[1].score()), (&"egg", true, 0.25));
+/// assert_eq!((recommender.rules().len(), recommender.scoring()), (2, Default::default()));
+/// # Ok::<(), arules::Error>(())
+/// ```
+pub struct Recommender<T> {
+    rules: Rules<T>,
+    index: Index,
+    /// All ids, most frequent first, then ascending.
+    by_popularity: Vec<u32>,
+    scoring: Scoring,
+    pub(crate) fills_up: bool,
+}
+
+impl<T> Recommender<T> {
+    /// Fits a recommender with the defaults of [`RecommenderBuilder`].
+    ///
+    /// # Errors
+    ///
+    /// If `db` was collected past the [limits](crate#limits) of a database.
+    pub fn fit(db: &TransactionDb<T>) -> Result<Self> {
+        RecommenderBuilder::new().fit(db)
+    }
+
+    /// Indexes rules of your own choosing. A rule with several items in its consequent predicts each
+    /// of them with the whole rule's score.
+    ///
+    /// ```
+    /// use arules::{Metric, Recommender, RuleQuery, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["egg"]]);
+    /// let rules = db.mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// let recommender = Recommender::from_rules(rules, Metric::Lift).fill_with_popular(false);
+    /// assert_eq!(recommender.recommend(["tea"], 5).iter().map(|pick| pick.score()).collect::<Vec<_>>(), [2.0]);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn from_rules(mut rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
+        let (scoring, counts) = (scoring.into(), &rules.origin.item_counts);
+        let mut by_popularity: Vec<u32> = (0..counts.len() as u32).collect();
+        by_popularity.sort_by_key(|&id| Reverse(counts[id as usize]));
+        let mut popularity = vec![0; counts.len()];
+        by_popularity.iter().zip(0..).for_each(|(&id, position)| popularity[id as usize] = position);
+        let index = Index::new(&mut rules, scoring.metric(), &popularity);
+        Self { rules, index, by_popularity, scoring, fills_up: true }
+    }
+
+    /// Whether to fill a list up with the most popular items when the rules give too few, as it does
+    /// by default.
+    #[must_use]
+    pub fn fill_with_popular(mut self, fills_up: bool) -> Self {
+        self.fills_up = fills_up;
+        self
+    }
+
+    /// The rules, grouped by antecedent.
+    pub fn rules(&self) -> &Rules<T> {
+        &self.rules
+    }
+
+    /// How rules score an item.
+    pub fn scoring(&self) -> Scoring {
+        self.scoring
+    }
+
+    /// Up to `k` items for a basket, best first. None is in the basket, and none comes twice. Ties go
+    /// to the item that is more frequent in training, then to the earlier label. Unknown labels in
+    /// the basket are ignored.
+    pub fn recommend<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>, k: usize) -> Vec<Recommendation<'_, T>>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        self.recommend_where(basket, k, |_| true)
+    }
+
+    /// Like [`recommend`](Self::recommend), among the items that are `eligible`, such as those in
+    /// stock. The test may be asked about an item more than once.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([["tea", "jam", "egg"]; 2]);
+    /// let recommender = arules::Recommender::fit(&db)?;
+    /// let in_stock = |&item: &&str| item != "jam";
+    /// assert_eq!(recommender.recommend_where(["tea"], 1, in_stock)[0].item(), &"egg");
+    ///
+    /// let lists = recommender.recommend_batch([["tea"], ["egg"]], 1, in_stock);
+    /// assert_eq!(lists[1][0].item(), &"tea");
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn recommend_where<'q, Q>(
+        &self,
+        basket: impl IntoIterator<Item = &'q Q>,
+        k: usize,
+        eligible: impl Fn(&T) -> bool,
+    ) -> Vec<Recommendation<'_, T>>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        self.answer(self.known_ids(basket), k, &eligible)
+    }
+
+    /// [`recommend_where`](Self::recommend_where) for each of many baskets, on the current rayon pool
+    /// if that feature is on. Pass `|_| true` if every item is eligible.
+    pub fn recommend_batch<'q, Q>(
+        &self,
+        baskets: impl IntoIterator<Item: IntoIterator<Item = &'q Q>>,
+        k: usize,
+        eligible: impl Fn(&T) -> bool + Sync,
+    ) -> Vec<Vec<Recommendation<'_, T>>>
+    where
+        T: Borrow<Q> + Send + Sync,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        // Waking other threads costs as much as a few dozen queries.
+        const LEAST_SHARED: usize = 64;
+        let baskets: Vec<Vec<u32>> = baskets.into_iter().map(|basket| self.known_ids(basket)).collect();
+        map_in_parallel(&baskets, baskets.len() < LEAST_SHARED, |ids| self.answer(ids.clone(), k, &eligible))
+    }
+
+    fn known_ids<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>) -> Vec<u32>
+    where
+        T: Borrow<Q>,
+        Q: Hash + Eq + ?Sized + 'q,
+    {
+        basket.into_iter().filter_map(|label| self.rules.origin.catalog.id(label)).collect()
+    }
+
+    fn answer(&self, ids: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
+        let origin = &self.rules.origin;
+        let explain = |Pick { id, rule, sum }: Pick| {
+            let rule = rule.and_then(|position| self.rules.get(position as usize));
+            let support = || f64::from(origin.item_counts[id as usize]) / f64::from(origin.basket_count);
+            let score = sum.or(rule.map(|rule| self.scoring.metric().of(&rule.metrics()))).unwrap_or_else(support);
+            Recommendation { item: &origin.labels()[id as usize], score, rule }
+        };
+        self.rank(&Basket::new(ids), k, |id| eligible(&origin.labels()[id as usize])).into_iter().map(explain).collect()
+    }
+}
+
+impl<T> Clone for Recommender<T> {
+    fn clone(&self) -> Self {
+        Self {
+            rules: self.rules.clone(),
+            index: self.index.clone(),
+            by_popularity: self.by_popularity.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<T> fmt::Debug for Recommender<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recommender")
+            .field("rules", &self.rules.len())
+            .field("scoring", &self.scoring)
+            .field("fill_with_popular", &self.fills_up)
+            .finish()
+    }
+}
+
+/// Maps `items` in order, on the current rayon pool unless that is off or `stay_here`.
+fn map_in_parallel<I: Sync, V: Send>(items: &[I], stay_here: bool, map: impl Fn(&I) -> V + Send + Sync) -> Vec<V> {
+    match stay_here {
+        #[cfg(feature = "rayon")]
+        false => items.par_iter().map(map).collect(),
+        _ => items.iter().map(map).collect(),
+    }
+}

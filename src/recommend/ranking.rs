@@ -1,0 +1,103 @@
+//! From the rules that match a basket to its best k items.
+
+use std::cmp::Reverse;
+
+use super::basket::Basket;
+use super::index::Entry;
+use super::{Recommender, Scoring};
+use crate::metrics::merit_of_rank;
+
+/// Confidences are summed as multiples of 2⁻³², so that a sum does not depend on their order.
+const UNITS: f64 = (1_u64 << 32) as f64;
+
+/// An item that was chosen.
+#[derive(Clone, Copy)]
+pub(super) struct Pick {
+    pub(super) id: u32,
+    /// The position of the best rule for it; none for a popular item.
+    pub(super) rule: Option<u32>,
+    /// The sum, with [`Scoring::SummedConfidence`].
+    pub(super) sum: Option<f64>,
+}
+
+impl<T> Recommender<T> {
+    /// Up to `k` items that are `eligible` and not in `basket`, best first.
+    pub(super) fn rank(&self, basket: &Basket, k: usize, eligible: impl Fn(u32) -> bool) -> Vec<Pick> {
+        let k = k.min(self.by_popularity.len());
+        let is_open = |id: u32| basket.position(id).is_none() && eligible(id);
+        let mut picks = match self.scoring {
+            _ if k == 0 => return Vec::new(),
+            Scoring::Best(_) => self.by_best_rule(basket, k, is_open),
+            Scoring::SummedConfidence => self.by_sum(basket, k, is_open),
+        };
+        if self.fills_up && picks.len() < k {
+            let picked = Basket::new(picks.iter().map(|pick| pick.id).collect());
+            let missing = k - picks.len();
+            picks.extend(self.popular(|id| picked.position(id).is_none() && is_open(id)).take(missing));
+        }
+        picks
+    }
+
+    /// The items that occur in training and pass `is_open`, most frequent first.
+    pub(super) fn popular(&self, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
+        let occurring = self.by_popularity.iter().take_while(|&&id| self.rules.origin.item_counts[id as usize] > 0);
+        occurring.filter(move |&&id| is_open(id)).map(|&id| Pick { id, rule: None, sum: None })
+    }
+
+    /// Each list is sorted, so it is read only until it falls below the kth best so far.
+    fn by_best_rule(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> Vec<Pick> {
+        let (mut best, mut bar) = (Vec::new(), None);
+        let settle = |best: &mut Vec<Entry>| {
+            best.sort_unstable_by_key(|entry| (entry.popularity, entry.rank, entry.rule));
+            best.dedup_by_key(|entry| entry.popularity);
+            best.sort_unstable();
+            best.truncate(k);
+            best.get(k - 1).copied()
+        };
+        let mut settle_at = k;
+        self.index.for_each_match(basket, |entries| {
+            for &entry in entries {
+                if bar.is_some_and(|bar| entry >= bar) {
+                    break;
+                }
+                if is_open(self.by_popularity[entry.popularity as usize]) {
+                    best.push(entry);
+                }
+                if best.len() == settle_at {
+                    (bar, settle_at) = (settle(&mut best), 2 * k + 8);
+                }
+            }
+        });
+        settle(&mut best);
+        best.iter().map(|entry| self.pick(entry, None)).collect()
+    }
+
+    fn by_sum(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> Vec<Pick> {
+        // By popularity: one more than the item's position in `sums`.
+        let (mut slots, mut sums) = (vec![0_u32; self.by_popularity.len()], Vec::<(u64, Entry)>::new());
+        self.index.for_each_match(basket, |entries| {
+            for &entry in entries {
+                let slot = &mut slots[entry.popularity as usize];
+                if *slot == 0 {
+                    sums.push((0, entry));
+                    *slot = sums.len() as u32;
+                }
+                let (sum, best) = &mut sums[*slot as usize - 1];
+                *sum += (merit_of_rank(entry.rank) * UNITS + 0.5) as u64;
+                *best = entry.min(*best);
+            }
+        });
+        sums.retain(|(_, entry)| is_open(self.by_popularity[entry.popularity as usize]));
+        let order = |&(sum, entry): &(u64, Entry)| (Reverse(sum), entry.popularity);
+        if sums.len() > k {
+            sums.select_nth_unstable_by_key(k, order);
+            sums.truncate(k);
+        }
+        sums.sort_unstable_by_key(order);
+        sums.iter().map(|(sum, entry)| self.pick(entry, Some(*sum as f64 / UNITS))).collect()
+    }
+
+    fn pick(&self, entry: &Entry, sum: Option<f64>) -> Pick {
+        Pick { id: self.by_popularity[entry.popularity as usize], rule: Some(entry.rule), sum }
+    }
+}
