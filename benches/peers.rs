@@ -35,6 +35,9 @@ struct Args {
     /// The peers to run; each row is measured against the fastest
     #[arg(long, value_delimiter = ',', default_value = "fpgrowth,eclat,lcm")]
     against: Vec<String>,
+    /// Other builds of `mine` to time on one thread, such as one without AVX-512
+    #[arg(long, value_delimiter = ',')]
+    builds: Vec<PathBuf>,
     /// Timed runs of each program
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
@@ -76,11 +79,15 @@ fn main() -> Result<()> {
         "| workload | results | fastest peer | its s | its MiB | 1 thread s | MiB | ratio | 2 threads s | ratio |"
     );
     println!("|---|--:|---|--:|--:|--:|--:|--:|--:|--:|");
-    let mut ratios = [Vec::new(), Vec::new()];
+    let names = ["1 thread".to_owned(), "2 threads".to_owned()];
+    let names: Vec<String> =
+        names.into_iter().chain(args.builds.iter().map(|path| path.display().to_string())).collect();
+    let mut ratios = vec![Vec::new(); names.len()];
     for workload in read_workloads(table, data)?.iter().filter(|workload| workload.name().contains(&args.filter)) {
         let ours = [1, 2].map(|threads| workload.ours(&mine, &args.algorithm, threads));
         let (peer, results) = fastest_peer(workload, peers, &args.against, &ours[0])?;
-        let costs = median_costs(&[&peer, &ours[0], &ours[1]], args.runs)?;
+        let builds: Vec<Program> = args.builds.iter().map(|build| workload.ours(build, &args.algorithm, 1)).collect();
+        let costs = median_costs(&[&peer].into_iter().chain(&ours).chain(&builds).collect::<Vec<_>>(), args.runs)?;
         let [one, two] = [1, 2].map(|threads| costs[0].seconds / costs[threads].seconds);
         println!(
             "| {} | {results} | {} | {:.3} | {:.0} | {:.3} | {:.0} | {one:.1} | {:.3} | {two:.1} |",
@@ -92,13 +99,14 @@ fn main() -> Result<()> {
             costs[1].mebibytes,
             costs[2].seconds,
         );
-        ratios[0].push(one);
-        ratios[1].push(two);
+        for (ratios, cost) in ratios.iter_mut().zip(&costs[1..]) {
+            ratios.push(costs[0].seconds / cost.seconds);
+        }
     }
-    for (ratios, threads) in ratios.iter().zip(1..) {
+    for (ratios, name) in ratios.iter().zip(names) {
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
         let worst = ratios.iter().copied().fold(f64::INFINITY, f64::min);
-        println!("\n{threads} thread(s): geometric mean {mean:.2}, worst row {worst:.2}");
+        println!("\n{name}: geometric mean {mean:.2}, worst row {worst:.2}");
     }
     Ok(())
 }

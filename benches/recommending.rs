@@ -84,10 +84,22 @@ fn main() {
                 );
             }
 
-            let huge: Vec<u32> = db.summary().top_items().iter().take(1000).map(|(item, _)| **item).collect();
-            let [ours, scanned] =
-                medians(9, || [time(|| recommender.recommend(&huge, 10)), time(|| scan.top_10(&huge))]);
-            println!("  the 1,000 most frequent items: {:.1} ms, a scan {:.1} ms", 1e3 * ours, 1e3 * scanned);
+            let mut seen = std::collections::HashSet::new();
+            let merged: Vec<u32> =
+                baskets.iter().flatten().copied().filter(|&item| seen.insert(item)).take(1000).collect();
+            let most_frequent = db.summary().top_items().iter().take(1000).map(|(item, _)| **item).collect();
+            for (which, huge) in [("from real baskets", merged), ("the most frequent", most_frequent)] {
+                let [ours, scanned] =
+                    medians(9, || [time(|| recommender.recommend(&huge, 10)), time(|| scan.top_10(&huge))]);
+                println!("  {} items, {which}: {:.1} ms, a scan {:.1} ms", huge.len(), 1e3 * ours, 1e3 * scanned);
+            }
+            let through_api = |basket: &[u32]| {
+                recommender.rules().iter().filter(|rule| rule.antecedent().all(|item| basket.contains(item))).count()
+            };
+            println!(
+                "  a scan of `rules()` instead: {:.0} µs",
+                1e6 * medians(9, || [time(|| through_api(&baskets[1]))])[0]
+            );
 
             let mut file = Vec::new();
             recommender.save(&mut file).unwrap();

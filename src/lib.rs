@@ -1,4 +1,70 @@
-//! Frequent itemsets and association rules.
+//! Fast, exact frequent itemsets and association rules, and a recommender built on them.
+//!
+//! ```
+//! use arules::{Metric, Recommender, RuleQuery, Support, TransactionDb};
+//!
+//! let db = TransactionDb::from_iter([
+//!     vec!["bread", "milk"],
+//!     vec!["bread", "diapers", "beer", "eggs"],
+//!     vec!["milk", "diapers", "beer", "cola"],
+//!     vec!["bread", "milk", "diapers", "beer"],
+//!     vec!["bread", "milk", "diapers", "cola"],
+//! ]);
+//!
+//! let itemsets = db.mine(Support::Fraction(0.6))?;
+//! assert_eq!(itemsets.count(["beer", "diapers"]), Some(3));
+//!
+//! let mut rules = itemsets.rules(RuleQuery::new().min_confidence(0.7))?;
+//! rules.sort_by_metric(Metric::Confidence);
+//! let best = rules.get(0).unwrap();
+//! assert_eq!(best.to_string(), "{beer} => {diapers}  support 0.600  confidence 1.000  lift 1.250");
+//!
+//! let recommender = Recommender::fit(&db)?;
+//! assert_eq!(recommender.recommend(["beer"], 1)[0].item(), &"diapers");
+//! # Ok::<(), arules::Error>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! | to | see |
+//! |---|---|
+//! | load baskets with labels of any `Hash + Eq` type | [`TransactionDb`], and the `io` module for files |
+//! | find all, closed, maximal or the top k itemsets | [`TransactionDb::mine`], [`Query`], [`Support`] |
+//! | pick an algorithm, or stream or count the results | [`FrequentItemsetMiner`]: [`Auto`], [`Eclat`], [`FpGrowth`], [`FpMax`], [`Apriori`] |
+//! | find rules | [`TransactionDb::mine_rules`], [`Itemsets::rules`], [`RuleQuery`] |
+//! | get from thousands of rules to ten | [the guide](guide::thresholds), [`Rules`], [`metrics`] |
+//! | recommend | [`recommend`] |
+//! | set threads, a memory budget, a deadline or cancellation | [`Control`] |
+//!
+//! # What the answers mean
+//!
+//! - A basket is a set: repeats count once, and an empty basket counts towards the total.
+//! - Every threshold is inclusive, and is applied to exact counts with no tolerance.
+//! - The empty set is never reported; an item that is in every basket is.
+//! - Nothing is cut short silently. A limit that is hit is an error, or a stream's stop reason.
+//! - A collected result, its order included, is the same on every run and for any number of threads.
+//!
+//! # Features
+//!
+//! | feature | default | adds |
+//! |---|---|---|
+//! | `rayon` | yes | mining on several threads, on the caller's rayon pool |
+//! | `io` | yes | readers for CSV, FIMI and ARFF; writers for CSV, JSON Lines and FIMI |
+//! | `serde` | no | `save` and `load`, and serde's traits, for itemsets, rules and recommenders |
+//! | `plot` | no | charts as SVG |
+//!
+//! # Limits
+//!
+//! Past any of these a call returns an error.
+//!
+//! | what | at most |
+//! |---|---|
+//! | baskets in a database, multiplicities included | 2³² − 1 |
+//! | distinct items, and items in all stored baskets together | 2³¹ − 1 each |
+//! | results collected at once | 2³² − 1, within a [memory budget](Control::memory_budget) of 2 GiB by default |
+//! | results counted or streamed | 2⁶⁴ − 1 |
+//! | items in a rule | 32, since rules need all subsets of their itemset |
+//! | a line, and a label, in a file | 64 MiB and 64 KiB |
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
@@ -35,3 +101,8 @@ pub use query::{CancelToken, Control, Progress, Query, Support, Target};
 pub use recommend::Recommender;
 pub use results::{StopReason, StreamSummary};
 pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};
+
+/// Runs the samples in the README as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -84,7 +84,10 @@ pub fn rule_scatter<T>(rules: &Rules<T>) -> String {
             .x_label_area_size(44)
             .y_label_area_size(56)
             .build_cartesian_2d(axes.0, axes.1)?;
-        let percent = |value: &f64| format!("{}", (value * 1e9).round() / 1e9);
+        // On a logarithmic axis the other labels would run into each other.
+        let has_room = |value: &f64| support.1 < 3.0 * support.0 || format!("{value:.0e}").starts_with(['1', '2', '5']);
+        let percent =
+            |value: &f64| if has_room(value) { ((value * 1e9).round() / 1e9).to_string() } else { String::new() };
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT).x_labels(30).x_label_formatter(&percent);
         mesh.x_desc("support (% of baskets)").y_desc("confidence").draw()?;

@@ -102,7 +102,7 @@ impl<T> Itemsets<T> {
         Q: Hash + Eq + ?Sized + 'q,
     {
         let ids = self.origin.catalog.id_set(items).filter(|ids| !ids.is_empty())?;
-        self.index(None).ok()?.count(&ids).filter(|&count| count > 0).map(u64::from)
+        self.index(None).ok()?.count(&ids, &mut Vec::with_capacity(ids.len())).filter(|&count| count > 0).map(u64::from)
     }
 
     /// The sets here that lie within the given items, in the current order.

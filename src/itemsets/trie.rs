@@ -40,8 +40,13 @@ impl Layer {
     }
 
     /// The node for `item` among `siblings`.
+    #[inline]
     pub(crate) fn search(&self, siblings: Range<u32>, item: u32) -> Option<u32> {
         let items = &self.items[siblings.start as usize..siblings.end as usize];
+        // The longest lists, such as the root's, mostly start 0, 1, 2, … without a gap.
+        if items.get(item as usize) == Some(&item) {
+            return Some(siblings.start + item);
+        }
         items.binary_search(&item).ok().map(|offset| siblings.start + offset as u32)
     }
 
@@ -141,17 +146,23 @@ impl SetTrie {
         self.layers.iter().map(|layer| layer.items.len() as u128 * NODE_BYTES).sum()
     }
 
-    /// The node of a set whose items are in the trie's order.
-    pub(crate) fn find(&self, items: &[u32]) -> Option<u32> {
-        let child = |node: u32, (depth, &item): (usize, &u32)| {
-            self.layers.get(depth + 1)?.search(self.layers[depth].children(node), item)
-        };
-        items.iter().enumerate().try_fold(0, child)
+    /// The node of a set whose items are in the trie's order. `trail` has the previous set's items
+    /// and nodes, so that a set which starts alike is found from where they part.
+    #[inline]
+    pub(crate) fn find(&self, items: &[u32], trail: &mut Vec<(u32, u32)>) -> Option<u32> {
+        trail.truncate(trail.iter().zip(items).take_while(|((known, _), item)| known == *item).count());
+        let mut node = trail.last().map_or(0, |&(_, node)| node);
+        for (depth, &item) in items.iter().enumerate().skip(trail.len()) {
+            node = self.layers.get(depth + 1)?.search(self.layers[depth].children(node), item)?;
+            trail.push((item, node));
+        }
+        Some(node)
     }
 
-    /// The count of a set whose items are in the trie's order.
-    pub(crate) fn count(&self, items: &[u32]) -> Option<u32> {
-        self.find(items).map(|node| self.layers[items.len()].counts[node as usize])
+    /// The count of a set, as [`find`](Self::find) finds it.
+    #[inline]
+    pub(crate) fn count(&self, items: &[u32], trail: &mut Vec<(u32, u32)>) -> Option<u32> {
+        self.find(items, trail).map(|node| self.layers[items.len()].counts[node as usize])
     }
 
     /// Whether `node`, which is at `depth`, has at least `wanted` descendants at depth `below`.

@@ -162,6 +162,15 @@ impl Metric {
             _ => -self.of(metrics),
         }
     }
+
+    /// Undoes [`merit`](Self::merit).
+    pub(crate) fn value_of_merit(self, merit: f64) -> f64 {
+        match self {
+            Self::FisherP => (-merit).exp(),
+            _ if self.higher_is_better() => merit,
+            _ => merit.abs(),
+        }
+    }
 }
 
 /// An integer that is smaller for a higher number, and largest for NaN.
@@ -174,10 +183,10 @@ pub(crate) fn descending_rank(merit: f64) -> u64 {
     }
 }
 
-/// Undoes [`descending_rank`] for a number that is not negative.
+/// Undoes [`descending_rank`].
 #[inline]
 pub(crate) fn merit_of_rank(rank: u64) -> f64 {
-    f64::from_bits(!rank & (u64::MAX >> 1))
+    f64::from_bits(if rank >> 63 == 1 { rank } else { !rank & (u64::MAX >> 1) })
 }
 
 impl fmt::Display for Metric {

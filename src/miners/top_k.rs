@@ -9,6 +9,7 @@ use super::Plan;
 use crate::Result;
 use crate::db::Baskets;
 use crate::engine::emit::{Log, SetOutput, Step};
+use crate::engine::is_sparse;
 use crate::itemsets::{order_by_count, set_at};
 use crate::query::{Goal, Lengths, Monitor};
 use crate::results::{Collector, Leaders, Output, Position, Sink};
@@ -17,6 +18,10 @@ use crate::results::{Collector, Leaders, Output, Position, Sink};
 const SAMPLE_STEP: usize = 32;
 /// A sample is taken only if it has this many rows.
 const LEAST_SAMPLE: usize = 256;
+
+/// From this k on, a search for far fewer sets is a guide, where a sample is none. On sparse data
+/// that search costs nearly as much as the real one, unless k is above the number of rows.
+const LEAST_EXTRAPOLATED: u64 = 4096;
 
 /// Counts the sets that a search finds, raises its minimum count, and may keep its logs.
 struct Race<'a> {
@@ -82,7 +87,9 @@ impl Plan<'_> {
             if standings.leaders.floor().is_some() || min_count == 1 {
                 return Ok(Standings { algorithm, ..standings });
             }
-            min_count = (min_count / 2).max(1);
+            // The nearer the miss, the smaller the step.
+            let share_found = standings.leaders.total() as f64 / k as f64;
+            min_count = ((min_count as f64 * 0.9 * share_found.sqrt().max(0.5)) as u64).max(1);
         }
     }
 
@@ -95,18 +102,24 @@ impl Plan<'_> {
             None => 0,
         };
         let by_items = f64::from(kth_item);
-        let by_sample = if baskets.row_count() >= SAMPLE_STEP * LEAST_SAMPLE
+        let estimate = if baskets.row_count() >= SAMPLE_STEP * LEAST_SAMPLE
             && k.saturating_mul(16) <= baskets.row_count() as u64
         {
             let sample = baskets.derive(|row, _, weight| if row % SAMPLE_STEP == 0 { weight } else { 0 }, |_| true);
             let count = f64::from(self.race_in(&sample, k, false)?.min_count());
             // Two standard deviations below the sample's.
             (count - 2.0 * count.sqrt()) * f64::from(baskets.total_weight()) / f64::from(sample.total_weight())
+        } else if k >= LEAST_EXTRAPOLATED && (k > baskets.row_count() as u64 || !is_sparse(baskets, self.goal)) {
+            // The number of sets tends to grow as a power of the threshold, or faster.
+            let mut leaders = self.race_in(baskets, k / 64, false)?.leaders;
+            let near = f64::from(leaders.floor().unwrap_or(1));
+            let far = f64::from(leaders.narrowed(k / 512).floor().unwrap_or(1));
+            0.95 * near * (near / far).powi(2)
         } else {
             0.0
         };
         // Single items vouch for their counts only if they are wanted.
-        let guess = if self.goal.lengths.min == 1 || by_sample <= 0.0 { by_sample.max(by_items) } else { by_sample };
+        let guess = if self.goal.lengths.min == 1 || estimate <= 0.0 { estimate.max(by_items) } else { estimate };
         Ok((guess as u64).max(1))
     }
 

@@ -1,6 +1,6 @@
 //! A query's basket, as a set that is quick to test.
 
-/// Distinct ids, ascending, with a small table from id to position.
+/// Distinct item numbers, ascending, with a small table from id to position.
 pub(super) struct Basket {
     ids: Vec<u32>,
     /// By the low bits of an id: the position of the only id with those bits, or one of the marks below.

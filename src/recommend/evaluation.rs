@@ -138,8 +138,8 @@ impl Scores {
     fn record(&mut self, list: impl Iterator<Item = Pick>, hidden: Option<u32>, weight: u64) {
         self.queries += weight;
         for (position, pick) in list.enumerate() {
-            self.shown.push(pick.id);
-            if Some(pick.id) == hidden {
+            self.shown.push(pick.item);
+            if Some(pick.item) == hidden {
                 self.add_hits(position, weight);
             }
         }
@@ -182,6 +182,7 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
             return Err(Error::invalid("k", 0, "at least 1"));
         }
         let (baskets, own_ids) = (test.whole_baskets()?, test.origin().ids_in(&self.rules.origin));
+        let own_items: Vec<Option<u32>> = own_ids.into_iter().map(|id| Some(self.popularity[id? as usize])).collect();
         let empty = || Evaluation::new(k, self.by_popularity.len());
         let evaluate_part = |&first: &usize| {
             let mut part = empty();
@@ -191,14 +192,19 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
                 for &hidden in ids.iter().filter(|_| ids.len() > 1) {
                     monitor.check()?;
                     let rest = Basket::new(
-                        ids.iter().filter(|&&id| id != hidden).filter_map(|&id| own_ids[id as usize]).collect(),
+                        ids.iter().filter(|&&id| id != hidden).filter_map(|&id| own_items[id as usize]).collect(),
                     );
-                    let (hidden, weight) = (own_ids[hidden as usize], weight.into());
+                    let (hidden, weight) = (own_items[hidden as usize], weight.into());
                     part.recommender.record(self.rank(&rest, k, |_| true).into_iter(), hidden, weight);
-                    part.popularity.record(self.popular(|id| rest.position(id).is_none()).take(k), hidden, weight);
+                    part.popularity.record(self.popular(|item| rest.position(item).is_none()).take(k), hidden, weight);
                 }
             }
-            Ok(part.merge([]))
+            // Folds rank the items differently, but share their ids.
+            let mut part = part.merge([]);
+            for item in part.recommender.shown.iter_mut().chain(&mut part.popularity.shown) {
+                *item = self.by_popularity[*item as usize];
+            }
+            Ok(part)
         };
         let firsts: Vec<usize> = (0..baskets.row_count()).step_by(BASKETS_PER_PART).collect();
         let parts: Result<Vec<_>> =

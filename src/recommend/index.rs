@@ -18,6 +18,8 @@ pub(super) struct Entry {
 }
 
 /// A trie of antecedents, each with its predictions, best first.
+///
+/// Items go by their position in the order of popularity, which keeps what most queries touch together.
 #[derive(Clone, Debug)]
 pub(super) struct Index {
     /// Where a trie of itemsets has a count, this has the number of a list; 0 is the empty list.
@@ -32,7 +34,9 @@ impl Index {
     pub(super) fn new<T>(rules: &mut Rules<T>, metric: Metric, popularity: &[u32]) -> Self {
         let (mut ids, mut ends, slots) = (Vec::new(), vec![0], rules.rules.slots().collect::<Vec<_>>());
         for rule in &*rules {
-            ids.extend(set_bits(rule.record.antecedent.into()).map(|position| rule.ids[position]));
+            let start = ids.len();
+            ids.extend(set_bits(rule.record.antecedent.into()).map(|position| popularity[rule.ids[position] as usize]));
+            ids[start..].sort_unstable();
             ends.push(ids.len());
         }
         let antecedent = |rule: u32| &ids[ends[rule as usize]..ends[rule as usize + 1]];
@@ -47,6 +51,9 @@ impl Index {
         let (mut order, mut previous) = (Vec::with_capacity(slots.len()), &[][..]);
         for group in sorted.chunk_by_mut(|left, right| antecedent(left.1) == antecedent(right.1)) {
             let (items, start) = (antecedent(group[0].1), index.entries.len());
+            // With every item at the root, the first step of a lookup needs no search.
+            (previous.first().map_or(0, |first| first + 1)..items[0])
+                .for_each(|item| index.antecedents.push(1, item, 0));
             for depth in common_prefix(previous, items) + 1..=items.len() {
                 index.antecedents.push(
                     depth,
@@ -83,7 +90,7 @@ impl Index {
             for &(parent, next) in &matches {
                 let (children, later) = (layers[0].children(parent), &basket.ids()[next..]);
                 // Whichever side is shorter is looked up in the other.
-                if children.len() <= 4 * later.len() {
+                if children.len() <= 2 * later.len() {
                     longer.extend(
                         children.filter_map(|child| Some((child, basket.position(layer.items[child as usize])? + 1))),
                     );

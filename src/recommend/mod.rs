@@ -47,6 +47,8 @@ pub struct Recommender<T> {
     index: Index,
     /// All ids, most frequent first, then ascending.
     by_popularity: Vec<u32>,
+    /// By id, its position there.
+    popularity: Vec<u32>,
     scoring: Scoring,
     pub(crate) fills_up: bool,
 }
@@ -80,7 +82,7 @@ impl<T> Recommender<T> {
         let mut popularity = vec![0; counts.len()];
         by_popularity.iter().zip(0..).for_each(|(&id, position)| popularity[id as usize] = position);
         let index = Index::new(&mut rules, scoring.metric(), &popularity);
-        Self { rules, index, by_popularity, scoring, fills_up: true }
+        Self { rules, index, by_popularity, popularity, scoring, fills_up: true }
     }
 
     /// Whether to fill a list up with the most popular items when the rules give too few, as it does
@@ -135,7 +137,7 @@ impl<T> Recommender<T> {
         T: Borrow<Q>,
         Q: Hash + Eq + ?Sized + 'q,
     {
-        self.answer(self.known_ids(basket), k, &eligible)
+        self.answer(self.known_items(basket), k, &eligible)
     }
 
     /// [`recommend_where`](Self::recommend_where) for each of many baskets, on the current rayon pool
@@ -152,27 +154,27 @@ impl<T> Recommender<T> {
     {
         // Waking other threads costs as much as a few dozen queries.
         const LEAST_SHARED: usize = 64;
-        let baskets: Vec<Vec<u32>> = baskets.into_iter().map(|basket| self.known_ids(basket)).collect();
-        map_in_parallel(&baskets, baskets.len() < LEAST_SHARED, |ids| self.answer(ids.clone(), k, &eligible))
+        let baskets: Vec<Vec<u32>> = baskets.into_iter().map(|basket| self.known_items(basket)).collect();
+        map_in_parallel(&baskets, baskets.len() < LEAST_SHARED, |items| self.answer(items.clone(), k, &eligible))
     }
 
-    fn known_ids<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>) -> Vec<u32>
+    fn known_items<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>) -> Vec<u32>
     where
         T: Borrow<Q>,
         Q: Hash + Eq + ?Sized + 'q,
     {
-        basket.into_iter().filter_map(|label| self.rules.origin.catalog.id(label)).collect()
+        basket
+            .into_iter()
+            .filter_map(|label| self.rules.origin.catalog.id(label))
+            .map(|id| self.popularity[id as usize])
+            .collect()
     }
 
-    fn answer(&self, ids: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
-        let origin = &self.rules.origin;
-        let explain = |Pick { id, rule, sum }: Pick| {
-            let rule = rule.and_then(|position| self.rules.get(position as usize));
-            let support = || f64::from(origin.item_counts[id as usize]) / f64::from(origin.basket_count);
-            let score = sum.or(rule.map(|rule| self.scoring.metric().of(&rule.metrics()))).unwrap_or_else(support);
-            Recommendation { item: &origin.labels()[id as usize], score, rule }
-        };
-        self.rank(&Basket::new(ids), k, |id| eligible(&origin.labels()[id as usize])).into_iter().map(explain).collect()
+    fn answer(&self, items: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
+        let label = |item: u32| &self.rules.origin.labels()[self.by_popularity[item as usize] as usize];
+        let explain =
+            |Pick { item, rule, score }: Pick| Recommendation { item: label(item), score, rules: &self.rules, rule };
+        self.rank(&Basket::new(items), k, |item| eligible(label(item))).into_iter().map(explain).collect()
     }
 }
 
@@ -182,6 +184,7 @@ impl<T> Clone for Recommender<T> {
             rules: self.rules.clone(),
             index: self.index.clone(),
             by_popularity: self.by_popularity.clone(),
+            popularity: self.popularity.clone(),
             ..*self
         }
     }

@@ -13,35 +13,43 @@ const UNITS: f64 = (1_u64 << 32) as f64;
 /// An item that was chosen.
 #[derive(Clone, Copy)]
 pub(super) struct Pick {
-    pub(super) id: u32,
+    /// Its position in the order of popularity.
+    pub(super) item: u32,
     /// The position of the best rule for it; none for a popular item.
     pub(super) rule: Option<u32>,
-    /// The sum, with [`Scoring::SummedConfidence`].
-    pub(super) sum: Option<f64>,
+    pub(super) score: f64,
 }
 
 impl<T> Recommender<T> {
-    /// Up to `k` items that are `eligible` and not in `basket`, best first.
+    /// Up to `k` items that are `eligible` and not in `basket`, best first. Items go by their
+    /// position in the order of popularity.
     pub(super) fn rank(&self, basket: &Basket, k: usize, eligible: impl Fn(u32) -> bool) -> Vec<Pick> {
         let k = k.min(self.by_popularity.len());
-        let is_open = |id: u32| basket.position(id).is_none() && eligible(id);
+        let is_open = |item: u32| basket.position(item).is_none() && eligible(item);
         let mut picks = match self.scoring {
             _ if k == 0 => return Vec::new(),
             Scoring::Best(_) => self.by_best_rule(basket, k, is_open),
             Scoring::SummedConfidence => self.by_sum(basket, k, is_open),
         };
         if self.fills_up && picks.len() < k {
-            let picked = Basket::new(picks.iter().map(|pick| pick.id).collect());
+            let picked = Basket::new(picks.iter().map(|pick| pick.item).collect());
             let missing = k - picks.len();
-            picks.extend(self.popular(|id| picked.position(id).is_none() && is_open(id)).take(missing));
+            picks.extend(self.popular(|item| picked.position(item).is_none() && is_open(item)).take(missing));
         }
         picks
     }
 
     /// The items that occur in training and pass `is_open`, most frequent first.
     pub(super) fn popular(&self, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
-        let occurring = self.by_popularity.iter().take_while(|&&id| self.rules.origin.item_counts[id as usize] > 0);
-        occurring.filter(move |&&id| is_open(id)).map(|&id| Pick { id, rule: None, sum: None })
+        let origin = &self.rules.origin;
+        let occurring =
+            self.by_popularity.iter().map(|&id| origin.item_counts[id as usize]).take_while(|&count| count > 0);
+        let pick = |(count, item): (u32, u32)| Pick {
+            item,
+            rule: None,
+            score: f64::from(count) / f64::from(origin.basket_count),
+        };
+        occurring.zip(0..).filter(move |&(_, item)| is_open(item)).map(pick)
     }
 
     /// Each list is sorted, so it is read only until it falls below the kth best so far.
@@ -60,7 +68,7 @@ impl<T> Recommender<T> {
                 if bar.is_some_and(|bar| entry >= bar) {
                     break;
                 }
-                if is_open(self.by_popularity[entry.popularity as usize]) {
+                if is_open(entry.popularity) {
                     best.push(entry);
                 }
                 if best.len() == settle_at {
@@ -69,7 +77,7 @@ impl<T> Recommender<T> {
             }
         });
         settle(&mut best);
-        best.iter().map(|entry| self.pick(entry, None)).collect()
+        best.iter().map(|entry| pick(entry, self.scoring.metric().value_of_merit(merit_of_rank(entry.rank)))).collect()
     }
 
     fn by_sum(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> Vec<Pick> {
@@ -87,17 +95,17 @@ impl<T> Recommender<T> {
                 *best = entry.min(*best);
             }
         });
-        sums.retain(|(_, entry)| is_open(self.by_popularity[entry.popularity as usize]));
+        sums.retain(|(_, entry)| is_open(entry.popularity));
         let order = |&(sum, entry): &(u64, Entry)| (Reverse(sum), entry.popularity);
         if sums.len() > k {
             sums.select_nth_unstable_by_key(k, order);
             sums.truncate(k);
         }
         sums.sort_unstable_by_key(order);
-        sums.iter().map(|(sum, entry)| self.pick(entry, Some(*sum as f64 / UNITS))).collect()
+        sums.iter().map(|(sum, entry)| pick(entry, *sum as f64 / UNITS)).collect()
     }
+}
 
-    fn pick(&self, entry: &Entry, sum: Option<f64>) -> Pick {
-        Pick { id: self.by_popularity[entry.popularity as usize], rule: Some(entry.rule), sum }
-    }
+fn pick(entry: &Entry, score: f64) -> Pick {
+    Pick { item: entry.popularity, rule: Some(entry.rule), score }
 }

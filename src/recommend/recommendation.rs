@@ -2,15 +2,16 @@
 
 use std::fmt;
 
-use crate::Rule;
+use crate::{Rule, Rules};
 
 /// A recommended item, with its score and the rule behind it. [`Recommender`](super::Recommender)
 /// has an example.
-#[derive(Debug)]
 pub struct Recommendation<'a, T> {
     pub(super) item: &'a T,
     pub(super) score: f64,
-    pub(super) rule: Option<Rule<'a, T>>,
+    pub(super) rules: &'a Rules<T>,
+    /// A position in `rules`. Most callers never ask for the rule, so it is not fetched before.
+    pub(super) rule: Option<u32>,
 }
 
 impl<'a, T> Recommendation<'a, T> {
@@ -27,7 +28,7 @@ impl<'a, T> Recommendation<'a, T> {
 
     /// The best of the rules that match the basket and predict this item.
     pub fn rule(&self) -> Option<Rule<'a, T>> {
-        self.rule
+        self.rules.get(self.rule? as usize)
     }
 
     /// Whether no rule predicts this item, and it only fills up the list.
@@ -44,11 +45,21 @@ impl<T> Clone for Recommendation<'_, T> {
 
 impl<T> Copy for Recommendation<'_, T> {}
 
+impl<T: fmt::Debug> fmt::Debug for Recommendation<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Recommendation")
+            .field("item", self.item)
+            .field("score", &self.score)
+            .field("rule", &self.rule())
+            .finish()
+    }
+}
+
 /// Prints `jam (0.342): in 2 of the 2 baskets with {tea}`, or `egg (0.250): popular`.
 impl<T: fmt::Display> fmt::Display for Recommendation<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} ({:.3}): ", self.item, self.score)?;
-        match self.rule {
+        match self.rule() {
             Some(rule) => write!(
                 f,
                 "in {} of the {} baskets with {}",

@@ -29,6 +29,11 @@ impl Leaders {
         }
     }
 
+    /// The same results, for a smaller `k`.
+    pub(crate) fn narrowed(self, k: u64) -> Self {
+        Self { k: k.into(), ..self }
+    }
+
     /// The number of results that reach the [`floor`](Self::floor), or all if there is none yet.
     pub(crate) fn total(&self) -> u128 {
         self.total

@@ -13,7 +13,9 @@ pub(crate) use leaders::Leaders;
 #[cfg(feature = "serde")]
 pub(crate) use store::Chunk;
 pub(crate) use store::{Slot, Slots, Store};
-pub(crate) use stream::{Gate, Streamer};
+#[cfg(feature = "io")]
+pub(crate) use stream::Gate;
+pub(crate) use stream::Streamer;
 pub use stream::{StopReason, StreamSummary};
 pub(crate) use table::{format_share, write_table};
 
@@ -43,9 +45,11 @@ pub(crate) trait Output<R>: Sync {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Position {
     path: Vec<u64>,
+    #[cfg(feature = "rayon")]
     forks: u64,
 }
 
+#[cfg(feature = "rayon")]
 impl Position {
     /// The position for the last part of this task's remaining work: after this task, and before
     /// the parts that it gave away earlier.

@@ -19,6 +19,13 @@ pub(super) struct Counts<'a> {
     pub(super) keys: Vec<u32>,
 }
 
+/// What one lookup leaves for the next. A series of similar sets should share one.
+#[derive(Default)]
+pub(super) struct Lookup {
+    keys: Vec<u32>,
+    trail: Vec<(u32, u32)>,
+}
+
 impl<'a> Counts<'a> {
     /// Counts `sets`, which are in `origin`'s ids, in `db`. Items that it lacks are left out.
     pub(super) fn in_db<'s, T: Hash + Eq>(
@@ -30,9 +37,16 @@ impl<'a> Counts<'a> {
     ) -> Result<Self> {
         let db_ids = origin.ids_in(db.origin());
         let (mut listed, mut known) = (Baskets::with_items(db.labels().len()), Vec::new());
-        let mut previous: &[u32] = &[];
-        // The rules of one itemset share its ids.
-        for set in sets.filter(|&set| !std::ptr::eq(set, std::mem::replace::<&[u32]>(&mut previous, set))) {
+        let mut sets = sets.peekable();
+        while let Some(set) = sets.next() {
+            // Rules come in the order of a walk, so most sets lie within the next one.
+            let lies_within = |next: &&[u32]| {
+                let mut ids = next.iter();
+                std::ptr::eq(set, *next) || set.len() <= next.len() && set.iter().all(|id| ids.any(|other| other == id))
+            };
+            if matches!(scope, Scope::Subsets(_)) && sets.peek().is_some_and(lies_within) {
+                continue;
+            }
             known.clear();
             known.extend(set.iter().filter_map(|&id| db_ids[id as usize]));
             listed.push(&known, u64::from(!known.is_empty()))?;
@@ -62,12 +76,13 @@ impl<'a> Counts<'a> {
         self.trie.layers[0].counts[0]
     }
 
-    /// The count of a set; 0 if the trie lacks it. `keys` is scratch space.
-    pub(super) fn count(&self, ids: impl Iterator<Item = u32>, keys: &mut Vec<u32>) -> u32 {
+    /// The count of a set; 0 if the trie lacks it.
+    #[inline]
+    pub(super) fn count(&self, ids: impl Iterator<Item = u32>, Lookup { keys, trail }: &mut Lookup) -> u32 {
         keys.clear();
         keys.extend(ids.map(|id| self.keys[id as usize]));
         keys.sort_unstable();
-        self.trie.count(keys).unwrap_or(0)
+        self.trie.count(keys, trail).unwrap_or(0)
     }
 
     /// By key, the result's id.

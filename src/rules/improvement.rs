@@ -48,6 +48,7 @@ pub(super) struct Generalisations<'a> {
     best_for_set: HashMap<Split, Confidence>,
     /// The ids last located, their node, and each one's position in the trie's order.
     located: (&'a [u32], u32, [u8; LONGEST_SET]),
+    trail: Vec<(u32, u32)>,
 }
 
 impl<'a> Generalisations<'a> {
@@ -59,11 +60,19 @@ impl<'a> Generalisations<'a> {
         let mut links: Vec<Vec<u32>> = sizes.iter().map(|&size| Vec::with_capacity(size)).collect();
         dispatch!(monitor.tuning().simd, simd => link(simd, &counts.trie, &mut links, monitor))?;
         let best_for_item = sizes.iter().map(|&size| vec![Confidence::default(); size]).collect();
-        Ok(Self { counts, links, best_for_item, best_for_set: HashMap::new(), located: (&[], 0, [0; _]) })
+        Ok(Self {
+            counts,
+            links,
+            best_for_item,
+            best_for_set: HashMap::new(),
+            located: (&[], 0, [0; _]),
+            trail: Vec::new(),
+        })
     }
 
     /// The highest confidence with the rule's consequent and a proper subset of its antecedent.
-    pub(super) fn best<T>(&mut self, rule: Rule<'a, T>) -> Result<Confidence> {
+    /// Unless `is_exact`, the first that is as high as the rule's own will do.
+    pub(super) fn best<T>(&mut self, rule: Rule<'a, T>, is_exact: bool) -> Result<Confidence> {
         if !std::ptr::eq(rule.ids, self.located.0) {
             self.locate(rule.ids)?;
         }
@@ -75,7 +84,7 @@ impl<'a> Generalisations<'a> {
         if (own.count, own.antecedent_count) != (rule.record.count, rule.record.antecedent_count) {
             return Err(Error::DatabaseMismatch);
         }
-        Ok(self.best_below(split))
+        Ok(self.best_below(split, (!is_exact).then_some(own)))
     }
 
     fn locate(&mut self, ids: &'a [u32]) -> Result<()> {
@@ -85,12 +94,16 @@ impl<'a> Generalisations<'a> {
             *position = ids.iter().filter(|&id| key(id) < own).count() as u8;
             keys[usize::from(*position)] = own;
         }
-        self.located = (ids, self.counts.trie.find(&keys[..ids.len()]).ok_or(Error::DatabaseMismatch)?, positions);
+        self.located = (
+            ids,
+            self.counts.trie.find(&keys[..ids.len()], &mut self.trail).ok_or(Error::DatabaseMismatch)?,
+            positions,
+        );
         Ok(())
     }
 
     /// The recursion is at most [`LONGEST_SET`] deep.
-    fn best_below(&mut self, split: Split) -> Confidence {
+    fn best_below(&mut self, split: Split, enough: Option<Confidence>) -> Confidence {
         let antecedent = u32::MAX >> (32 - split.len) & !split.consequent;
         let mut best = Confidence { count: 0, antecedent_count: 1 };
         for position in set_bits(antecedent.into()) {
@@ -99,12 +112,17 @@ impl<'a> Generalisations<'a> {
             let general = Split { len: split.len - 1, node: self.without(split.len, split.node, position), consequent };
             let known = *self.memo(general);
             best = best.max(if known.antecedent_count > 0 { known } else { self.best_at_or_below(general) });
+            if enough.is_some_and(|enough| best.is_at_least(enough)) {
+                break;
+            }
         }
         best
     }
 
     fn best_at_or_below(&mut self, split: Split) -> Confidence {
-        let best = self.confidence(split).max(self.best_below(split));
+        // Nothing beats a confidence of 1, which long rules of low support mostly have.
+        let (own, certain) = (self.confidence(split), Confidence { count: 1, antecedent_count: 1 });
+        let best = if own.is_at_least(certain) { own } else { own.max(self.best_below(split, Some(certain))) };
         *self.memo(split) = best;
         best
     }

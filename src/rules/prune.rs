@@ -67,7 +67,8 @@ impl<T: Hash + Eq> Rules<T> {
     where
         T: 'a,
     {
-        let kept = self.compare_with_general(counts.into(), &control, |own, general| !general.is_at_least(own))?;
+        let kept =
+            self.compare_with_general(counts.into(), &control, false, |own, general| !general.is_at_least(own))?;
         self.retain_by_position(kept);
         Ok(())
     }
@@ -83,7 +84,7 @@ impl<T: Hash + Eq> Rules<T> {
     where
         T: 'a,
     {
-        self.compare_with_general(counts.into(), &control, |own, general| {
+        self.compare_with_general(counts.into(), &control, true, |own, general| {
             let product = |left: u32, right: u32| i128::from(left) * i128::from(right);
             let difference =
                 product(own.count, general.antecedent_count) - product(general.count, own.antecedent_count);
@@ -95,6 +96,7 @@ impl<T: Hash + Eq> Rules<T> {
         &self,
         source: SubsetCounts<'_, T>,
         control: &Control,
+        is_exact: bool,
         compare: impl Fn(Confidence, Confidence) -> V,
     ) -> Result<Vec<V>> {
         let monitor = &Monitor::start(control)?;
@@ -109,7 +111,7 @@ impl<T: Hash + Eq> Rules<T> {
         let mut generalisations = Generalisations::new(&counts, longest, monitor)?;
         monitor.map(self.iter(), |rule: Rule<'_, T>| {
             let own = Confidence { count: rule.record.count, antecedent_count: rule.record.antecedent_count };
-            Ok(compare(own, generalisations.best(rule)?))
+            Ok(compare(own, generalisations.best(rule, is_exact)?))
         })
     }
 }

@@ -3,7 +3,7 @@
 
 use std::hash::Hash;
 
-use super::counts::Counts;
+use super::counts::{Counts, Lookup};
 use super::{Rule, Rules};
 use crate::engine::Scope;
 use crate::engine::emit::{Log, SetOutput};
@@ -71,10 +71,12 @@ impl<T: Hash + Eq> Itemsets<T> {
     ///
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<(Itemset<'_, T>, u64)>> {
-        let (counts, mut keys) =
-            (Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Listed, &control)?, Vec::new());
+        let (counts, mut lookup) = (
+            Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Listed, &control)?,
+            Lookup::default(),
+        );
         Monitor::start(&control)?
-            .map(self.iter(), |set| Ok((set, counts.count(set.ids.iter().copied(), &mut keys).into())))
+            .map(self.iter(), |set| Ok((set, counts.count(set.ids.iter().copied(), &mut lookup).into())))
     }
 
     /// The counts of the subsets of up to `max_len` items, if `db` agrees with these sets.
@@ -87,13 +89,13 @@ impl<T: Hash + Eq> Itemsets<T> {
         if db.len() != self.basket_count() {
             return Err(Error::DatabaseMismatch);
         }
-        let (counts, mut keys) = (
+        let (counts, mut lookup) = (
             Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Subsets(max_len), control)?,
-            Vec::new(),
+            Lookup::default(),
         );
         let mut agrees = |set: Itemset<'_, T>| match set.len() <= max_len {
-            true => counts.count(set.ids.iter().copied(), &mut keys) == set.count,
-            false => set.ids.chunks(max_len).all(|part| counts.count(part.iter().copied(), &mut keys) >= set.count),
+            true => counts.count(set.ids.iter().copied(), &mut lookup) == set.count,
+            false => set.ids.chunks(max_len).all(|part| counts.count(part.iter().copied(), &mut lookup) >= set.count),
         };
         let are_frequent = counts.trie.layers[1..]
             .iter()
@@ -175,15 +177,16 @@ impl<T: Hash + Eq> Rules<T> {
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<Rescored<'_, T>>> {
         let counts = Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), &control)?;
-        let (mut keys, mut last_set): (_, (&[u32], u32)) = (Vec::new(), (&[], 0));
+        let (mut lookups, mut last_set): ([Lookup; 3], (&[u32], u32)) = Default::default();
         Monitor::start(&control)?.map(self.iter(), |rule| {
-            let mut count =
-                |side: u32| counts.count(set_bits(side.into()).map(|position| rule.ids[position]), &mut keys);
+            let mut count = |series: usize, side: u32| {
+                counts.count(set_bits(side.into()).map(|position| rule.ids[position]), &mut lookups[series])
+            };
             let (antecedent, consequent) = (rule.record.antecedent, rule.record.consequent);
             if !std::ptr::eq(rule.ids, last_set.0) {
-                last_set = (rule.ids, count(antecedent | consequent));
+                last_set = (rule.ids, count(0, antecedent | consequent));
             }
-            let (antecedent_count, consequent_count) = (count(antecedent), count(consequent));
+            let (antecedent_count, consequent_count) = (count(1, antecedent), count(2, consequent));
             let holdout = RuleMetrics {
                 count: last_set.1,
                 antecedent_count,

@@ -38,6 +38,7 @@ pub(crate) fn work_per_pause(monitor: &Monitor<'_>) -> usize {
 /// A task with its place in the order and its open sink.
 struct Running<'a, T: Task> {
     task: T,
+    #[cfg_attr(not(feature = "rayon"), expect(dead_code))]
     position: Position,
     sink: Box<dyn Sink<T::Record> + 'a>,
 }
