@@ -81,6 +81,7 @@ fn a_hundred_thousand_items_in_two_baskets() {
     }
     for miner in miners(All) {
         assert_eq!(miner.mine(&db, half().max_len(1)).unwrap().len(), 100_000);
+        assert!(miner.mine(&db, Support::TopK(3)).unwrap().iter().flat_map(|set| set.items()).eq(&[0, 1, 2]));
     }
 }
 

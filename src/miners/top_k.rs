@@ -3,6 +3,7 @@
 //! The search takes the most frequent items first. As sets arrive, the minimum count rises to what
 //! k of them reach, so the rest of the search is nearly that of the final threshold.
 
+use std::cmp::Reverse;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Plan;
@@ -11,7 +12,7 @@ use crate::db::Baskets;
 use crate::engine::emit::{Log, SetOutput, Step};
 use crate::engine::is_sparse;
 use crate::itemsets::{order_by_count, set_at};
-use crate::query::{Goal, Lengths, Monitor};
+use crate::query::{Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Leaders, Output, Position, Sink};
 
 /// One row in this many goes into the sample from which the threshold is guessed.
@@ -22,6 +23,9 @@ const LEAST_SAMPLE: usize = 256;
 /// From this k on, a search for far fewer sets is a guide, where a sample is none. On sparse data
 /// that search costs nearly as much as the real one, unless k is above the number of rows.
 const LEAST_EXTRAPOLATED: u64 = 4096;
+
+/// With more items than this tied for last place, dropping them is worth a pass over the database.
+const MANY_TIES: usize = 64;
 
 /// Counts the sets that a search finds, raises its minimum count, and may keep its logs.
 struct Race<'a> {
@@ -72,6 +76,16 @@ impl Sink<Step> for &Race<'_> {
 impl Plan<'_> {
     /// Searches until it is known what count the `k` most frequent sets reach.
     pub(super) fn race(&self, k: u64, keeps_logs: bool) -> Result<Standings> {
+        // A set ranks after each of its items, so only the top k items can be in the top k sets. The
+        // minimum count sees to that, unless very many items tie.
+        let mut items: Vec<_> = self.baskets.item_counts().map(Reverse).zip(0_u32..).collect();
+        if self.goal.target == Target::All && self.goal.lengths.min == 1 && k < items.len() as u64 {
+            let (_, &mut last, others) = items.select_nth_unstable(k as usize - 1);
+            if others.iter().filter(|other| other.0 == last.0).count() > MANY_TIES {
+                let leading = |id: u32| (Reverse(self.baskets.item_count(id)), id) <= last;
+                return self.race_in(&self.baskets.derive(|_, _, weight| weight, leading), k, keeps_logs);
+            }
+        }
         self.race_in(&self.baskets, k, keeps_logs)
     }
 

@@ -159,6 +159,14 @@ impl Walk {
         self.work += counter.select(cover, column, candidates.len()) + visited * counter.visit_cost();
         self.work |= if self.eager { PAUSE_CYCLES } else { 0 };
 
+        // Items that occur in the same rows sit side by side, and all but the last end here.
+        if C::NARROWS && target != Target::All && candidates.get(branch + 1).is_some_and(|next| next.count == count) {
+            let covers = |next: Candidate| if next.count == count { Break(()) } else { Continue(()) };
+            if counter.visit(&candidates[branch + 1..branch + 2], covers).is_break() {
+                return None;
+            }
+        }
+
         // Every candidate is written to both lists, and only the right one grows: no branches.
         let items = self.log.draft(branch + 2);
         items[0] = item;
