@@ -143,9 +143,6 @@ impl Plan<'_> {
         let control = self.monitor.control().for_intermediate_step();
         let (monitor, lengths) = (&Monitor::start(&control)?, self.goal.lengths);
         let steps = || logs.iter().flat_map(|(_, steps)| steps);
-        let reaching = |least: u32, lengths: Lengths, most: u32| -> u128 {
-            steps().filter(|step| (least..=most).contains(&step.count)).map(|step| step.size(lengths).0).sum()
-        };
 
         // The exact count of the kth set, and the length up to which ties with it are needed. There
         // can be far too many ties to list them all.
@@ -156,7 +153,7 @@ impl Plan<'_> {
             .filter(|step| (last_count..=last_count.saturating_add(last_count >> 8)).contains(&step.count))
             .collect();
         close.sort_unstable_by_key(|step| step.count);
-        let mut total = reaching(last_count, lengths, u32::MAX);
+        let mut total = leaders.total();
         let mut ties: &[&Step] = &[];
         let sets = |steps: &[&Step], lengths: Lengths| steps.iter().map(|step| step.size(lengths).0).sum::<u128>();
         for group in close.chunk_by(|left, right| left.count == right.count) {

@@ -35,12 +35,15 @@ impl Occurrences {
                 sizes[column as usize] += 1;
             }
         }
-        self.lists.reset(sizes);
+        // Passed items have no branch, and so need no list.
+        self.lists.reset(sizes.into_iter().take(shape.tail));
         for (row, &span) in self.rows.spans.iter().enumerate() {
             check_at(row, monitor)?;
             for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
-                let len = if whole_rows { span.len } else { position as u32 };
-                self.lists.push(column, Span { start: span.start, len });
+                if (column as usize) < shape.tail {
+                    let len = if whole_rows { span.len } else { position as u32 };
+                    self.lists.push(column, Span { start: span.start, len });
+                }
             }
         }
         Ok(())
