@@ -64,6 +64,15 @@ fn rules_of_a_long_maximal_set_need_bounded_sides() {
 }
 
 #[test]
+fn the_top_rules_of_a_huge_tie_are_the_short_ones() {
+    let frequent_pair = std::iter::repeat_n(50..52, 4).chain(std::iter::once(50..51));
+    let db: TransactionDb<u32> = std::iter::repeat_n(0..40, 3).chain(frequent_pair).collect();
+    let rules = db.mine_rules(Support::TopK(2 + 40 * 39 + 5), RuleQuery::new()).unwrap();
+    let shapes: Vec<_> = rules.iter().map(|rule| (rule.count(), rule.items().len())).collect();
+    assert_eq!(shapes, [vec![(4, 2); 2], vec![(3, 2); 40 * 39], vec![(3, 3); 5]].concat());
+}
+
+#[test]
 fn more_sets_than_a_u64_counts_are_an_overflow() {
     assert_eq!(Auto::new().count(&repeated_basket(64, 3), half()).unwrap(), u64::MAX);
     for items in [65, 200, 5000] {

@@ -9,7 +9,9 @@ pub(crate) mod parallel;
 mod ranking;
 mod recount;
 mod search;
+mod threshold_guess;
 
-pub(crate) use keyed_sets::{KeyedSets, all_sets};
+pub(crate) use keyed_sets::{Enough, KeyedSets, all_sets, leading_sets};
 pub(crate) use recount::{Scope, recount};
 pub(crate) use search::{Order, Strategy, is_sparse, search};
+pub(crate) use threshold_guess::{guess_threshold, kth_item_count, lower_threshold};

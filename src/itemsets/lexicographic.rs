@@ -17,8 +17,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy>(
     list: impl Fn(H) -> &'a [u32],
     check: &dyn Fn() -> Result<()>,
 ) -> Result<()> {
-    // Ids are stored plus one, so that a list that has ended sorts first.
-    let id_bits = id_bound.max(1).ilog2() + 1;
+    let id_bits = id_bits(id_bound);
     let ids_per_key = (u64::BITS / id_bits) as usize;
     let mut unsorted = vec![(handles, 0)];
     let mut unchecked = 0;
@@ -30,10 +29,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy>(
                 check()?;
             }
             for (key, handle) in part {
-                let ids = &list(*handle)[offset..];
-                let ids = &ids[..ids.len().min(ids_per_key)];
-                let packed = ids.iter().fold(0, |packed, &id| packed << id_bits | (u64::from(id) + 1));
-                *key = packed.unbounded_shl((ids_per_key - ids.len()) as u32 * id_bits);
+                *key = pack(&list(*handle)[offset..], id_bound, u64::BITS);
             }
         }
         sort_by_packed_key(run, check)?;
@@ -42,6 +38,22 @@ pub(crate) fn sort_lexicographically<'a, H: Copy>(
         unsorted.extend(undecided.map(|tie| (tie, offset + ids_per_key)));
     }
     Ok(())
+}
+
+#[inline(always)]
+fn id_bits(id_bound: usize) -> u32 {
+    id_bound.max(1).ilog2() + 1
+}
+
+/// As many of `ids` as fit in `bits`, as a number that sorts as they do. Each is stored plus one, so
+/// that a list that has ended sorts first.
+#[inline(always)]
+pub(super) fn pack(ids: &[u32], id_bound: usize, bits: u32) -> u64 {
+    let id_bits = id_bits(id_bound);
+    let room = (bits / id_bits) as usize;
+    let ids = &ids[..ids.len().min(room)];
+    let packed = ids.iter().fold(0, |packed, &id| packed << id_bits | (u64::from(id) + 1));
+    packed.unbounded_shl((room - ids.len()) as u32 * id_bits)
 }
 
 pub(super) fn sort_by_packed_key<H>(run: &mut [(u64, H)], check: &dyn Fn() -> Result<()>) -> Result<()> {

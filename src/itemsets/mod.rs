@@ -14,7 +14,7 @@ use std::iter::FusedIterator;
 use std::sync::OnceLock;
 
 pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
-pub(crate) use order::order_by_count;
+pub(crate) use order::{order_by_count, sort_by_key_then_ids};
 pub(crate) use trie::{Layer, NODE_BYTES, SetTrie};
 pub use view::{Itemset, ItemsetBatch};
 pub(crate) use view::{SetRecord, set_at};
@@ -167,7 +167,7 @@ impl<T> Itemsets<T> {
     /// labels, so the order does not depend on the miner.
     pub fn sort_by_count(&mut self) {
         // The sort fails only when its check does.
-        if let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), &|| Ok(())) {
+        if let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), u64::MAX, &|| Ok(())) {
             self.sets.set_order(order);
         }
     }

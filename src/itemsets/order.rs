@@ -1,24 +1,67 @@
-//! The order of itemsets by count.
+//! The order of results by count.
 
+use super::lexicographic::{pack, sort_by_packed_key};
 use super::{SetRecord, set_at, sort_lexicographically};
 use crate::Result;
 use crate::results::{Slot, Store};
 
-/// The slots of `sets`, whose ids are below `id_bound`: most frequent first, then shortest, then by
-/// their ids. `check` may stop the work.
+/// The slots of the first `limit` of `sets`, whose ids are below `id_bound`: most frequent first, then
+/// shortest, then by their ids. `check` may stop the work.
 pub(crate) fn order_by_count(
     sets: &Store<SetRecord>,
     id_bound: usize,
+    limit: u64,
     check: &dyn Fn() -> Result<()>,
 ) -> Result<Vec<Slot>> {
     let keyed = sets.slots().map(|slot| {
         let (ids, count) = set_at(sets.locate(slot));
-        (u64::from(!count) << 32 | ids.len() as u64, slot)
+        (u64::from(!count) << 32, slot, ids)
     });
-    let mut keyed: Vec<(u64, Slot)> = keyed.collect();
-    super::lexicographic::sort_by_packed_key(&mut keyed, check)?;
-    for tie in keyed.chunk_by_mut(|left, right| left.0 == right.0).filter(|tie| tie.len() > 1) {
-        sort_lexicographically(tie, id_bound, |slot| set_at(sets.locate(slot)).0, check)?;
+    sort_by_key_then_ids(keyed, |slot| set_at(sets.locate(slot)).0, id_bound, limit, check)
+}
+
+/// The first `limit` slots by their keys, then by the length of their ids, then by those, and then as
+/// they are stored. `ids_at` gives the same ids again.
+pub(crate) fn sort_by_key_then_ids<'a>(
+    results: impl Iterator<Item = (u64, Slot, &'a [u32])>,
+    ids_at: impl Fn(Slot) -> &'a [u32],
+    id_bound: usize,
+    limit: u64,
+    check: &dyn Fn() -> Result<()>,
+) -> Result<Vec<Slot>> {
+    // The second key is read now, in the stored order; once sorted, the ids are scattered in memory.
+    const LEN_BITS: u32 = 6;
+    const LONG: usize = (1 << LEN_BITS) - 1;
+    let second_key = |ids: &[u32]| match ids.len() {
+        len @ ..LONG => (len as u64) << (u64::BITS - LEN_BITS) | pack(ids, id_bound, u64::BITS - LEN_BITS),
+        len => (LONG as u64) << (u64::BITS - LEN_BITS) | len as u64,
+    };
+    let mut keyed = Vec::with_capacity(results.size_hint().1.unwrap_or(0));
+    for (key, slot, ids) in results {
+        if keyed.len().is_multiple_of(1 << 16) {
+            check()?;
+        }
+        keyed.push((key, (second_key(ids), slot)));
     }
-    Ok(keyed.into_iter().map(|(_, slot)| slot).collect())
+    sort_by_packed_key(&mut keyed, check)?;
+
+    let (mut order, mut tie) = (Vec::with_capacity(limit.min(keyed.len() as u64) as usize), Vec::new());
+    for run in keyed.chunk_by(|left, right| left.0 == right.0) {
+        let room = usize::try_from(limit).unwrap_or(usize::MAX) - order.len();
+        if room == 0 {
+            break;
+        } else if (order.len() ^ (order.len() + run.len())) >> 16 != 0 {
+            check()?;
+        }
+        tie.clear();
+        tie.extend(run.iter().map(|&(_, second)| second));
+        sort_by_packed_key(&mut tie, check)?;
+        for tie in tie.chunk_by_mut(|left, right| left.0 == right.0).filter(|tie| tie.len() > 1) {
+            sort_lexicographically(tie, id_bound, &ids_at, check)?;
+            tie.chunk_by_mut(|left, right| ids_at(left.1) == ids_at(right.1))
+                .for_each(|same| same.sort_unstable_by_key(|&(_, slot)| slot));
+        }
+        order.extend(tie.iter().take(room).map(|&(_, slot)| slot));
+    }
+    Ok(order)
 }

@@ -24,7 +24,7 @@ pub(crate) use plan::Plan;
 use crate::engine::emit::{CountOutput, SetOutput};
 use crate::itemsets::{ItemsetBatch, Itemsets, SetRecord};
 use crate::query::{Query, Target};
-use crate::results::{Collector, StreamSummary, Streamer};
+use crate::results::{StreamSummary, Streamer};
 use crate::{Result, TransactionDb};
 
 /// An algorithm that finds frequent itemsets. All miners give the same sets; they differ in speed.
@@ -108,12 +108,8 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        let query = query.into();
-        let plan = Plan::new(self, db, &query)?;
-        let (goal, monitor) = (plan.goal, &plan.monitor);
-        let collector = Collector::new(monitor);
-        let provenance = plan.run(&SetOutput { monitor, lengths: goal.lengths, batches: &collector })?;
-        Ok(Itemsets::new(db.origin().clone(), collector.into_store(), provenance))
+        let (sets, provenance) = Plan::new(self, db, &query.into())?.collect()?;
+        Ok(Itemsets::new(db.origin().clone(), sets, provenance))
     }
 
     /// Hands the itemsets to `callback` in batches as they are found, in no particular order and

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::{FrequentItemsetMiner, MiningJob};
 use crate::db::{Baskets, Selection, marked_ids};
-use crate::engine::emit::{RequiredOutput, Step};
-use crate::itemsets::Provenance;
+use crate::engine::emit::{Log, RequiredOutput, SetOutput, Step};
+use crate::itemsets::{Provenance, SetRecord, set_at};
 use crate::query::{Goal, Lengths, Monitor, Query, Target};
-use crate::results::Output;
+use crate::results::{Collector, Output, Store};
 use crate::{Result, TransactionDb};
 
 /// A checked query on a database, ready to run into any output.
@@ -51,16 +51,34 @@ impl<'a> Plan<'a> {
         Ok(Self { miner, baskets, implied, requires_items, top_k: query.support.top_k(), goal, monitor })
     }
 
-    /// Runs the miner, and tells how the result came about.
+    /// Collects the sets, and tells how they came about.
+    pub(crate) fn collect(&self) -> Result<(Store<SetRecord>, Provenance)> {
+        let monitor = &self.monitor;
+        if let Some(k) = self.top_k {
+            let (sets, provenance) = self.top(k)?;
+            monitor.add_results(sets.len() as u128)?;
+            monitor.finish();
+            return Ok((sets, provenance));
+        }
+        let collector = Collector::new(monitor);
+        let provenance = self.run(&SetOutput { monitor, lengths: self.goal.lengths, batches: &collector })?;
+        Ok((collector.into_store(), provenance))
+    }
+
+    /// Sends the sets to `output`, and tells how they came about.
     pub(crate) fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
         let Goal { min_count, target, lengths } = self.goal;
-        let (algorithm, min_count) = match self.top_k {
-            Some(k) => self.send_top(k, output)?,
-            None => (self.search(&self.baskets, self.goal, &self.monitor, output)?, min_count),
+        let provenance = if let Some(k) = self.top_k {
+            let (sets, provenance) = self.top(k)?;
+            Log::send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
+            provenance
+        } else {
+            let algorithm = self.search(&self.baskets, self.goal, &self.monitor, output)?;
+            let complete = target == Target::All && lengths.min == 1 && !self.requires_items;
+            Provenance { algorithm, min_count, target, complete }
         };
         self.monitor.finish();
-        let complete = target == Target::All && lengths.min == 1 && !self.requires_items && self.top_k.is_none();
-        Ok(Provenance { algorithm, min_count, target, complete })
+        Ok(provenance)
     }
 
     /// The count that the query's support comes to.

@@ -24,7 +24,8 @@ pub enum Support {
     /// Whatever gives the k most frequent results, 1 or more, which come in that order.
     ///
     /// Ties between itemsets go to the shorter and then to the earlier labels. Ties between rules go
-    /// to the higher confidence, then to the shorter, then to the earlier labels. Maximal sets depend
+    /// to the higher confidence, then to the shorter, then to the earlier labels, and then in a fixed order of one
+    /// itemset's rules. Maximal sets depend
     /// on the threshold, so they have no top k.
     TopK(u64),
 }

@@ -44,11 +44,7 @@ pub(super) fn itemset_query<T>(db: &TransactionDb<T>, support: Support, query: &
         .min_len(query.min_len.max(2))
         .max_len(query.longest().max(2))
         .control(query.control.for_intermediate_step());
-    if places.is_unconstrained() {
-        return wanted;
-    }
-    let unusable = Selection::new(places.ids(|place| place.is_barred == [true; 2]), db.origin());
-    wanted.exclude(&unusable).require(&Selection::new(places.required.clone(), db.origin()))
+    places.constrain(wanted, db.origin())
 }
 
 /// Sets of items of which every rule holds one, if they are in few enough baskets to be worth it:

@@ -7,6 +7,7 @@ mod dot;
 mod from_db;
 mod generate;
 mod improvement;
+mod lattice;
 mod prune;
 mod query;
 mod recount;
@@ -174,6 +175,11 @@ impl<T> Rules<T> {
         let mut slots: Vec<Slot> = self.rules.slots().collect();
         slots.sort_unstable();
         slots.into_iter().map(|slot| self.at(slot).ids)
+    }
+
+    /// The most items in a rule.
+    fn longest(&self) -> usize {
+        self.iter().map(|rule| rule.ids.len()).max().unwrap_or(0)
     }
 
     /// A key for each rule that is smaller for a better one.

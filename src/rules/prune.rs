@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::counts::Counts;
 use super::improvement::{Confidence, Generalisations};
+use super::lattice::Lattice;
 use super::{Rule, Rules};
 use crate::engine::Scope;
 use crate::metrics::Significance;
@@ -107,8 +108,7 @@ impl<T: Hash + Eq> Rules<T> {
         if counts.basket_count() != self.origin.basket_count {
             return Err(Error::DatabaseMismatch);
         }
-        let longest = self.iter().map(|rule| rule.ids.len()).max().unwrap_or(0);
-        let mut generalisations = Generalisations::new(&counts, longest, monitor)?;
+        let mut generalisations = Generalisations::new(Lattice::new(&counts, self.longest(), monitor)?, monitor)?;
         monitor.map(self.iter(), |rule: Rule<'_, T>| {
             let own = Confidence { count: rule.record.count, antecedent_count: rule.record.antecedent_count };
             Ok(compare(own, generalisations.best(rule, is_exact)?))

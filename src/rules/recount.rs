@@ -4,13 +4,13 @@
 use std::hash::Hash;
 
 use super::counts::{Counts, Lookup};
+use super::lattice::Lattice;
 use super::{Rule, Rules};
 use crate::engine::Scope;
 use crate::engine::emit::{Log, SetOutput};
 use crate::itemsets::{Itemset, Itemsets, Provenance};
 use crate::query::{Control, Lengths, Monitor, Target};
 use crate::results::{Collector, Output, Position};
-use crate::simd::set_bits;
 use crate::{Error, Result, RuleMetrics, TransactionDb};
 
 impl<T: Hash + Eq> Itemsets<T> {
@@ -177,20 +177,16 @@ impl<T: Hash + Eq> Rules<T> {
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<Rescored<'_, T>>> {
         let counts = Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), &control)?;
-        let (mut lookups, mut last_set): ([Lookup; 3], (&[u32], u32)) = Default::default();
-        Monitor::start(&control)?.map(self.iter(), |rule| {
-            let mut count = |series: usize, side: u32| {
-                counts.count(set_bits(side.into()).map(|position| rule.ids[position]), &mut lookups[series])
-            };
-            let (antecedent, consequent) = (rule.record.antecedent, rule.record.consequent);
-            if !std::ptr::eq(rule.ids, last_set.0) {
-                last_set = (rule.ids, count(0, antecedent | consequent));
-            }
-            let (antecedent_count, consequent_count) = (count(1, antecedent), count(2, consequent));
+        let monitor = Monitor::start(&control)?;
+        let mut lattice = Lattice::new(&counts, self.longest(), &monitor)?;
+        monitor.map(self.iter(), |rule| {
+            lattice.locate(rule.ids)?;
+            let [antecedent, consequent] =
+                [rule.record.antecedent, rule.record.consequent].map(|side| lattice.positions(side));
             let holdout = RuleMetrics {
-                count: last_set.1,
-                antecedent_count,
-                consequent_count,
+                count: lattice.count_at(antecedent | consequent),
+                antecedent_count: lattice.count_at(antecedent),
+                consequent_count: lattice.count_at(consequent),
                 basket_count: counts.basket_count(),
             };
             Ok(Rescored { rule, holdout })

@@ -1,7 +1,7 @@
 //! Constraints on the items of each side of a rule.
 
-use crate::Result;
 use crate::db::{Origin, Selection, marked_ids};
+use crate::{Query, Result};
 
 /// A side of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,6 +61,15 @@ impl Places {
 
     pub(super) fn of(&self, id: u32) -> Place {
         self.by_id.get(id as usize).copied().unwrap_or_default()
+    }
+
+    /// Narrows a query to the itemsets that can be split into rules with these places.
+    pub(super) fn constrain<T>(&self, query: Query, origin: &Origin<T>) -> Query {
+        if self.is_unconstrained() {
+            return query;
+        }
+        let unusable = Selection::new(self.ids(|place| place.is_barred == [true; 2]), origin);
+        query.exclude(&unusable).require(&Selection::new(self.required.clone(), origin))
     }
 
     /// The ids whose place passes `test`; none if there are no constraints.

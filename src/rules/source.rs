@@ -7,8 +7,8 @@ use super::counts::Counts;
 use super::from_db::needed_sets;
 use super::generate::generate;
 use super::sides::Places;
-use super::top_k::send_top;
-use super::{RuleBatch, RuleQuery, RuleRecord, Rules};
+use super::top_k::TopRules;
+use super::{RuleBatch, RuleQuery, RuleRecord, Rules, send_in_order};
 use crate::db::Origin;
 use crate::itemsets::Itemsets;
 use crate::query::{Monitor, Support};
@@ -79,9 +79,18 @@ impl<'a, T> RuleSource<'a, T> {
 
     pub(super) fn collect(self, query: &RuleQuery) -> Result<Rules<T>> {
         let monitor = Monitor::start(&query.control)?;
-        let collector = Collector::new(&monitor);
-        self.send(query, &monitor, &collector)?;
-        Ok(Rules { origin: self.origin().clone(), rules: collector.into_store() })
+        let rules = if let Source::Db(db, Support::TopK(k @ 1..)) = self.0 {
+            query.check()?;
+            let rules = TopRules { db, query, places: &Places::new(&query.sides, db.origin())? }.find(k)?;
+            monitor.add_results(rules.len() as u128)?;
+            monitor.finish();
+            rules
+        } else {
+            let collector = Collector::new(&monitor);
+            self.send(query, &monitor, &collector)?;
+            collector.into_store()
+        };
+        Ok(Rules { origin: self.origin().clone(), rules })
     }
 
     pub(super) fn stream(
@@ -118,7 +127,10 @@ impl<'a, T> RuleSource<'a, T> {
             Source::Db(db, support) => {
                 let min_count = support.min_count(db.origin().basket_count)?;
                 match support.top_k() {
-                    Some(k) => send_top(db, k, query, places, output),
+                    Some(k) => {
+                        let rules = TopRules { db, query, places }.find(k)?;
+                        send_in_order(&rules, rules.slots(), output)
+                    }
                     None => {
                         let sets = needed_sets(db, min_count, query, places)?;
                         monitor.charge(sets.trie.bytes())?;

@@ -1,58 +1,154 @@
 //! The k most frequent rules.
+//!
+//! How many itemsets give k rules is not known beforehand. So rules are drawn from the top itemsets,
+//! more of them each round, and within a round the minimum count rises as rules arrive.
 
 use std::sync::{Mutex, PoisonError};
 
 use super::from_db::{itemset_query, needed_sets};
 use super::generate::generate;
 use super::sides::Places;
-use super::{RuleQuery, RuleRecord, send_in_order};
-use crate::query::Monitor;
+use super::{RuleQuery, RuleRecord};
+use crate::db::Baskets;
+use crate::engine::{Enough, KeyedSets, guess_threshold, is_sparse, kth_item_count, leading_sets, lower_threshold};
+use crate::itemsets::{LONGEST_SET, sort_by_key_then_ids};
+use crate::query::{Control, Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Leaders, Output, Position, Sink, Slot, Store};
-use crate::{Result, Support, TransactionDb};
+use crate::{Auto, Error, FrequentItemsetMiner, Query, Result, RuleMetrics, Support, TransactionDb};
 
-/// Sends the `k` most frequent rules in order.
-///
-/// How many itemsets give k rules is not known beforehand. So rules are drawn from the top itemsets,
-/// more of them each round, and within a round the minimum count rises as rules arrive.
-pub(super) fn send_top<T>(
-    db: &TransactionDb<T>,
-    k: u64,
-    query: &RuleQuery,
-    places: &Places,
-    output: &dyn Output<RuleRecord>,
-) -> Result<()> {
-    let control = query.control.for_intermediate_step();
-    let (mut itemsets, mut min_count) = (k, u64::MAX);
-    loop {
-        min_count = db.min_count_for(itemset_query(db, Support::TopK(itemsets), query, places))?.min(min_count - 1);
-        let (sets, monitor) = (needed_sets(db, min_count, query, places)?, &Monitor::start(&control)?);
-        let race = Race { monitor, leaders: Mutex::new(Leaders::new(k)), collector: Collector::new(monitor) };
-        generate(&sets.trie, sets.ids.iter().copied(), query, places, monitor, &race)?;
-        let found = race.leaders.into_inner().unwrap_or_else(PoisonError::into_inner).total();
-        if found >= k.into() || min_count == 1 {
-            let rules = race.collector.into_store();
-            return send_in_order(&rules, best(&rules, k, monitor.floor()).into_iter(), output);
+/// The most by which the number of itemsets grows in a round.
+const MAX_GROWTH: u64 = 16;
+
+/// One call's search for top rules.
+#[derive(Clone, Copy)]
+pub(super) struct TopRules<'a, T> {
+    pub(super) db: &'a TransactionDb<T>,
+    pub(super) query: &'a RuleQuery,
+    pub(super) places: &'a Places,
+}
+
+/// The rules of one round, some of which fall short of the leaders' floor.
+struct Round {
+    leaders: Leaders,
+    rules: Store<RuleRecord>,
+}
+
+impl<T> TopRules<'_, T> {
+    /// The `k` most frequent rules, in order.
+    pub(super) fn find(&self, k: u64) -> Result<Store<RuleRecord>> {
+        let control = &self.query.control;
+        let modest = k.saturating_mul(1 << 10).saturating_add(1 << 25).min(control.budget());
+        let query = &self.query.clone().control(control.clone().memory_budget(modest));
+        match (TopRules { query, ..*self }).find_among_all_lengths(k) {
+            // Far more memory than k rules need is the sign of a huge tie.
+            Err(Error::MemoryBudget { .. }) => {
+                self.find_among_short_ties(k)?.map_or_else(|| self.find_among_all_lengths(k), Ok)
+            }
+            found => found,
         }
-        // Rarer sets are longer and give more rules each, so growing in proportion is enough.
-        itemsets = itemsets.saturating_mul((u128::from(k) / found.max(1) + 1).min(16) as u64);
+    }
+
+    fn control(&self) -> Control {
+        self.query.control.for_intermediate_step()
+    }
+
+    fn find_among_all_lengths(&self, k: u64) -> Result<Store<RuleRecord>> {
+        let Round { mut leaders, mut rules } = if self.places.is_unconstrained() {
+            self.race(self.db.whole_baskets()?, k)
+        } else {
+            self.race_constrained(k)
+        }?;
+        let floor = leaders.floor().unwrap_or(0);
+        let keyed = rules.slots().filter_map(|slot| {
+            let (rule, ids) = rule_at(&rules, slot);
+            // With equal counts, a rarer antecedent is a higher confidence.
+            (rule.count >= floor).then(|| (u64::from(!rule.count) << 32 | u64::from(rule.antecedent_count), slot, ids))
+        });
+        let (control, items) = (self.control(), self.db.labels().len());
+        let monitor = Monitor::start(&control)?;
+        let order = sort_by_key_then_ids(keyed, |slot| rule_at(&rules, slot).1, items, k, &|| monitor.check())?;
+        rules.set_order(order);
+        Ok(rules)
+    }
+
+    /// Long baskets that recur give too many rules of one count to list. But short rules of confidence
+    /// 1 abound among those, and win the tie. So the top k of a bounded length are the true ones if
+    /// the last is such a rule, and no longer set is more frequent.
+    fn find_among_short_ties(&self, k: u64) -> Result<Option<Store<RuleRecord>>> {
+        for max_len in self.query.min_len.max(2)..self.query.longest().min(LONGEST_SET) {
+            let rules = TopRules { query: &self.query.clone().max_len(max_len), ..*self }.find_among_all_lengths(k)?;
+            let last = usize::try_from(k - 1).ok().and_then(|index| rules.slot(index));
+            let Some((last, _)) = last.map(|slot| rule_at(&rules, slot)) else { continue };
+            let longer =
+                Query::new(Support::Count(u64::from(last.count) + 1)).min_len(max_len + 1).max_len(max_len + 1);
+            let longer = self.places.constrain(longer.control(self.control()), self.db.origin());
+            if last.count == last.antecedent_count && Auto::new().count(self.db, longer)? == 0 {
+                return Ok(Some(rules));
+            }
+        }
+        Ok(None)
+    }
+
+    fn race(&self, baskets: &Baskets, k: u64) -> Result<Round> {
+        let (query, lengths) = (self.query, Lengths::up_to(self.query.longest()));
+        let goal = |min_count| Goal { min_count, target: Target::All, lengths };
+        let smaller_race = |baskets: &Baskets, k| self.race(baskets, k).map(|round| round.leaders);
+        let guess = guess_threshold(baskets, k, is_sparse(baskets, goal(1)), &smaller_race)?;
+        let mut min_count = guess.unwrap_or_else(|| kth_item_count(baskets, k));
+        let is_rule = |len: u32, metrics: RuleMetrics| {
+            let len = len as usize;
+            (query.min_len.max(2)..=query.max_antecedent_len.saturating_add(1)).contains(&len)
+                && query.is_confident(metrics.count, metrics.antecedent_count)
+                && query.admits(&metrics)
+        };
+        let mut enough = Enough { sets: k.saturating_mul(MAX_GROWTH), rules: k, is_rule: &is_rule };
+        loop {
+            let (sets, reached) = leading_sets(baskets, goal(min_count), enough, &query.control)?;
+            let round = self.draw(&sets, k)?;
+            let found = round.leaders.total();
+            if found >= k.into() || reached == 1 {
+                return Ok(round);
+            }
+            enough.sets = enough.sets.saturating_mul(growth(found, k));
+            if reached == min_count {
+                min_count = lower_threshold(min_count, round.leaders, k);
+            }
+        }
+    }
+
+    /// Constraints make a smaller search, but one that needs its threshold beforehand.
+    fn race_constrained(&self, k: u64) -> Result<Round> {
+        let Self { db, query, places } = *self;
+        let (mut itemsets, mut min_count) = (k, u64::MAX);
+        loop {
+            min_count = db.min_count_for(itemset_query(db, Support::TopK(itemsets), query, places))?.min(min_count - 1);
+            let round = self.draw(&needed_sets(db, min_count, query, places)?, k)?;
+            if round.leaders.total() >= k.into() || min_count == 1 {
+                return Ok(round);
+            }
+            itemsets = itemsets.saturating_mul(growth(round.leaders.total(), k));
+        }
+    }
+
+    fn draw(&self, sets: &KeyedSets, k: u64) -> Result<Round> {
+        let control = self.control();
+        let monitor = &Monitor::start(&control)?;
+        let race = Race { monitor, leaders: Mutex::new(Leaders::new(k)), collector: Collector::new(monitor) };
+        generate(&sets.trie, sets.ids.iter().copied(), self.query, self.places, monitor, &race)?;
+        let leaders = race.leaders.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok(Round { leaders, rules: race.collector.into_store() })
     }
 }
 
-/// The first `k` rules by count, confidence, length, items and consequent.
-fn best(rules: &Store<RuleRecord>, k: u64, floor: u32) -> Vec<Slot> {
-    let keyed = rules.slots().filter_map(|slot| {
-        let (ids, records, index) = rules.locate(slot);
-        let rule = records[index];
-        let counts = u64::from(!rule.count) << 32 | u64::from(rule.antecedent_count);
-        (rule.count >= floor).then(|| (counts, rule.ids(ids).len(), rule.ids(ids), rule.consequent, slot))
-    });
-    let mut keyed: Vec<_> = keyed.collect();
-    if let Some(k) = usize::try_from(k).ok().filter(|&k| k < keyed.len()) {
-        keyed.select_nth_unstable(k);
-        keyed.truncate(k);
-    }
-    keyed.sort_unstable();
-    keyed.into_iter().map(|(.., slot)| slot).collect()
+/// Rarer sets are longer and give more rules each, so growing in proportion is enough.
+fn growth(found: u128, k: u64) -> u64 {
+    (u128::from(k) / found.max(1) + 1).min(MAX_GROWTH.into()) as u64
+}
+
+#[inline]
+fn rule_at(rules: &Store<RuleRecord>, slot: Slot) -> (RuleRecord, &[u32]) {
+    let (ids, records, index) = rules.locate(slot);
+    (records[index], records[index].ids(ids))
 }
 
 /// Collects rules, and raises the minimum count to what k of them reach.
