@@ -89,6 +89,14 @@ pub enum Error {
     #[error("a selection of items belongs to another database; select them from this one")]
     ForeignSelection,
 
+    /// Parts of [sharded mining](crate::shard) do not belong together, or some are missing.
+    #[error("the shards do not add up: {flaw}")]
+    #[non_exhaustive]
+    ShardMismatch {
+        /// What is wrong.
+        flaw: &'static str,
+    },
+
     /// Reading or writing a file failed.
     #[cfg(feature = "io")]
     #[error(transparent)]

@@ -34,6 +34,7 @@
 //! | find rules | [`TransactionDb::mine_rules`], [`Itemsets::rules`], [`RuleQuery`] |
 //! | get from thousands of rules to ten | [the guide](guide::thresholds), [`Rules`], [`metrics`] |
 //! | recommend | [`recommend`] |
+//! | mine more than fits in memory, or on several machines | [`shard`] |
 //! | set threads, a memory budget, a deadline or cancellation | [`Control`] |
 //!
 //! # What the answers mean
@@ -50,7 +51,7 @@
 //! |---|---|---|
 //! | `rayon` | yes | mining on several threads, on the caller's rayon pool |
 //! | `io` | yes | readers for CSV, FIMI and ARFF; writers for CSV, JSON Lines and FIMI |
-//! | `serde` | no | `save` and `load`, and serde's traits, for itemsets, rules and recommenders |
+//! | `serde` | no | `save` and `load`, and serde's traits, for itemsets, rules, recommenders and shard plans |
 //! | `plot` | no | charts as SVG |
 //!
 //! # Limits
@@ -88,6 +89,7 @@ mod query;
 pub mod recommend;
 mod results;
 mod rules;
+pub mod shard;
 mod simd;
 
 pub use db::{Items, Selection, Summary, TransactionDb, TransactionDbBuilder};

@@ -9,10 +9,11 @@ use common::{config, db, rule_words, set_words};
 use proptest::prelude::*;
 
 /// Saved by version 0.1.0 from the baskets `abc*3 ab*2 bd e` at count 2. They must never change.
-const FORMAT_1: [&[u8]; 3] = [
+const FORMAT_1: [&[u8]; 4] = [
     include_bytes!("models/format-1.itemsets"),
     include_bytes!("models/format-1.rules"),
     include_bytes!("models/format-1.recommender"),
+    include_bytes!("models/format-1.plan"),
 ];
 
 fn saved(save: impl FnOnce(&mut Vec<u8>) -> arules::Result<()>) -> Vec<u8> {
@@ -44,6 +45,10 @@ fn format_1_opens_whole() {
             "d (0.143): popular"
         ]
     );
+
+    let plan = arules::shard::ShardPlan::<char>::load_from(FORMAT_1[3]).unwrap();
+    assert_eq!((plan.shard_count(), plan.min_count()), (2, 2));
+    assert!(plan.router().route(&['a', 'b', 'c', 'd']).eq([(1, &[0, 1, 2][..]), (0, &[0, 1][..])]));
 }
 
 #[test]

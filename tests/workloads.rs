@@ -3,43 +3,15 @@
 
 mod common;
 
-use std::io::{BufRead, BufReader};
+use std::io::BufReader;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
+use common::fingerprint::{Fingerprint, Workload, fimi_fingerprint, workloads};
 use common::{build_example, data_path};
 
 static MINE: LazyLock<PathBuf> = LazyLock::new(|| build_example("mine"));
-
-/// The number of results, the sum of their counts, and a checksum that ignores order.
-type Fingerprint = [u64; 3];
-
-#[derive(Clone, Debug)]
-struct Workload {
-    file: String,
-    target: String,
-    min_count: u64,
-    min_confidence: String,
-}
-
-fn workloads() -> Vec<(Workload, Fingerprint)> {
-    let table = std::fs::read_to_string(data_path("expected/workloads.tsv")).unwrap();
-    let row = |line: &str| {
-        let cells: Vec<&str> = line.split('\t').collect();
-        let min_confidence = if cells[3].is_empty() { "0" } else { cells[3] }.to_owned();
-        let workload = Workload {
-            file: cells[0].into(),
-            target: cells[1].into(),
-            min_count: cells[2].parse().unwrap(),
-            min_confidence,
-        };
-        (workload, [4, 5, 6].map(|column| cells[column].parse().unwrap()))
-    };
-    let rows: Vec<_> = table.lines().skip(1).map(row).collect();
-    assert_eq!(rows.len(), 26);
-    rows
-}
 
 fn fingerprint(workload: &Workload, algorithm: &str, threads: usize) -> Fingerprint {
     let Workload { file, target, min_count, min_confidence } = workload;
@@ -54,28 +26,8 @@ fn fingerprint(workload: &Workload, algorithm: &str, threads: usize) -> Fingerpr
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut output = BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
-    let (mut line, mut totals) = (Vec::new(), [0_u64; 3]);
-    while output.read_until(b'\n', &mut line).unwrap() > 0 {
-        // One plus the sum of each side's items, then the count, then the antecedent's count.
-        let (mut fields, mut field, mut number) = ([1_u64, 1, 0, 0], 0, 0);
-        for byte in line.drain(..) {
-            match byte {
-                b'0'..=b'9' => number = number * 10 + u64::from(byte - b'0'),
-                b' ' | b')' => {
-                    fields[field] += std::mem::take(&mut number);
-                    field += usize::from(field == 2);
-                }
-                b'>' => field = 1,
-                b'(' => field = 2,
-                _ => assert!(matches!(byte, b'=' | b'\n')),
-            }
-        }
-        let [left, right, count, antecedent_count] = fields;
-        let weight = if target == "rules" { antecedent_count } else { count };
-        let checksum = weight.wrapping_mul(left * left).wrapping_mul(right);
-        totals = [totals[0] + 1, totals[1] + count, totals[2].wrapping_add(checksum)];
-    }
+    let output = BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
+    let totals = fimi_fingerprint(output);
     assert!(child.wait().unwrap().success());
     totals
 }

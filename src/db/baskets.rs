@@ -12,7 +12,7 @@ const MAX_ENTRIES: u64 = i32::MAX as u64;
 #[derive(Clone, Copy, Debug, Default)]
 struct ItemTally {
     count: u32,
-    /// One more than the last row that holds the item, which reveals a repeat within a row.
+    /// The total weight up to the last row that holds the item, which reveals a repeat within a row.
     last_row: u32,
 }
 
@@ -89,8 +89,7 @@ impl Baskets {
         if weight == 0 {
             return Ok(0);
         }
-        // Each row weighs at least 1, so row numbers fit wherever the total weight does.
-        let row = self.row_ends.len() as u32 + 1;
+        let row = self.total_weight + weight;
         self.entries.extend_from_slice(ids);
         let stored = &mut self.entries[start..];
         let mut len = 0;
@@ -110,6 +109,23 @@ impl Baskets {
         self.row_ends.push(self.entries.len() as u32);
         self.total_weight += weight;
         Ok(ids.len() - len)
+    }
+
+    /// Counts baskets that are not stored. Their items follow through [`count_item`](Self::count_item).
+    pub(crate) fn count_baskets(&mut self, weight: u64) -> Result<()> {
+        self.total_weight += self.check_room(weight)?;
+        Ok(())
+    }
+
+    pub(crate) fn count_item(&mut self, id: u32, count: u32) {
+        self.tallies[id as usize].count += count;
+    }
+
+    /// Drops the rows, and keeps what was counted of them.
+    pub(crate) fn forget_rows(&mut self) {
+        self.entries.clear();
+        self.row_ends.clear();
+        self.weights.clear();
     }
 
     /// No rows, over the same number of items.
@@ -153,6 +169,50 @@ impl Baskets {
         self.entries.shrink_to_fit();
         self.row_ends.shrink_to_fit();
         self.weights.shrink_to_fit();
+    }
+}
+
+/// Takes the rows that were added since the last call.
+#[cfg(feature = "io")]
+pub(crate) type Drain<'a> = &'a mut dyn FnMut(&Baskets) -> Result<()>;
+
+/// For data that passes through in parts.
+#[cfg(feature = "io")]
+impl Baskets {
+    /// Hands the rows to `drain` and forgets them.
+    pub(crate) fn drain(&mut self, drain: Drain<'_>) -> Result<()> {
+        let drained = drain(self);
+        self.forget_rows();
+        drained
+    }
+
+    /// Drains the rows if they are many, and tells whether it did.
+    #[inline]
+    pub(crate) fn drain_batch(&mut self, drain: Drain<'_>) -> Result<bool> {
+        const CELLS_PER_BATCH: usize = 1 << 14;
+        if self.entry_count() + self.row_count() < CELLS_PER_BATCH {
+            Ok(false)
+        } else {
+            self.drain(drain).map(|()| true)
+        }
+    }
+
+    /// Starts anew over `items` items, in the same memory.
+    pub(crate) fn reset(&mut self, items: usize) {
+        self.forget_rows();
+        self.tallies.clear();
+        self.tallies.resize(items, ItemTally::default());
+        self.total_weight = 0;
+    }
+
+    /// Adds more copies of a row. The caller keeps the total within bounds.
+    pub(crate) fn repeat_row(&mut self, row: usize, weight: u32) {
+        self.weights.resize(self.weights.len().max(row + 1), 1);
+        self.weights[row] += weight;
+        self.total_weight += weight;
+        for index in 0..self.row(row).len() {
+            self.count_item(self.row(row)[index], weight);
+        }
     }
 }
 

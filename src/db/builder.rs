@@ -27,7 +27,7 @@ use crate::Result;
 #[derive(Clone)]
 pub struct TransactionDbBuilder<T> {
     catalog: Catalog<T>,
-    baskets: Baskets,
+    pub(crate) baskets: Baskets,
     /// The ids of the basket being added.
     pending: Vec<u32>,
 }
@@ -43,6 +43,14 @@ impl<T> TransactionDbBuilder<T> {
         self.baskets.shrink_to_fit();
         let origin = Origin::new(Arc::new(self.catalog), &self.baskets);
         TransactionDb { origin, baskets: self.baskets, rows_by_item: OnceLock::new(), overflow: None }
+    }
+
+    pub(crate) fn labels(&self) -> &[T] {
+        self.catalog.labels()
+    }
+
+    pub(crate) fn into_parts(self) -> (Vec<T>, Baskets) {
+        (self.catalog.into_labels(), self.baskets)
     }
 
     pub(crate) fn item_count(&self) -> usize {
@@ -148,10 +156,6 @@ impl TransactionDbBuilder<String> {
     #[inline(always)]
     pub(crate) fn id(&self, label: &str) -> Option<u32> {
         self.catalog.id(label)
-    }
-
-    pub(crate) fn labels(&self) -> &[String] {
-        self.catalog.labels()
     }
 
     /// Gives each item a new label, in the order of their ids. The labels must be distinct.

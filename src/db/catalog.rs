@@ -33,6 +33,10 @@ impl<T> Catalog<T> {
         &self.labels
     }
 
+    pub(crate) fn into_labels(self) -> Vec<T> {
+        self.labels
+    }
+
     /// A number that no other catalog has.
     pub(crate) fn identity(&self) -> u64 {
         static NEXT: AtomicU64 = AtomicU64::new(0);

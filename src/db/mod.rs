@@ -26,7 +26,10 @@ pub use selection::Selection;
 pub(crate) use selection::marked_ids;
 pub use summary::Summary;
 #[cfg(feature = "io")]
-pub(crate) use {baskets::check_entries, pairs::PairGroups};
+pub(crate) use {
+    baskets::{Drain, check_entries},
+    pairs::PairGroups,
+};
 
 use crate::{Error, Result};
 
@@ -84,6 +87,22 @@ impl<T> Origin<T> {
             return (0..self.labels().len() as u32).map(Some).collect();
         }
         self.labels().iter().map(|label| other.catalog.id(label)).collect()
+    }
+
+    /// Whether both have the same labels, in the same order, and the same counts.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool
+    where
+        T: Eq,
+    {
+        self.basket_count == other.basket_count
+            && (Arc::ptr_eq(&self.item_counts, &other.item_counts) || self.item_counts == other.item_counts)
+            && (Arc::ptr_eq(&self.catalog, &other.catalog) || self.labels() == other.labels())
+    }
+
+    /// By id, whether the item is in at least `min_count` baskets.
+    #[cfg(feature = "io")]
+    pub(crate) fn frequent_items(&self, min_count: u64) -> Vec<bool> {
+        self.item_counts.iter().map(|&count| u64::from(count) >= min_count).collect()
     }
 
     /// By id, whether it is among `ids`.
@@ -193,12 +212,6 @@ impl<T> TransactionDb<T> {
 
     pub(crate) fn origin(&self) -> &Origin<T> {
         &self.origin
-    }
-
-    /// By id, whether the item is in at least `min_count` baskets.
-    #[cfg(feature = "io")]
-    pub(crate) fn frequent_items(&self, min_count: u64) -> Result<Vec<bool>> {
-        Ok(self.whole_baskets()?.item_counts().map(|count| u64::from(count) >= min_count).collect())
     }
 
     /// The baskets as ids, unless some did not fit.

@@ -12,6 +12,7 @@ mod search;
 mod threshold_guess;
 
 pub(crate) use keyed_sets::{Enough, KeyedSets, all_sets, leading_sets};
+pub(crate) use ranking::Share;
 pub(crate) use recount::{Scope, recount};
-pub(crate) use search::{Order, Strategy, is_sparse, search};
+pub(crate) use search::{Order, Strategy, is_sparse, search, search_share};
 pub(crate) use threshold_guess::{guess_threshold, kth_item_count, lower_threshold};

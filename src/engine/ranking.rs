@@ -15,25 +15,58 @@ pub(super) struct Ranking<'a> {
     pub(super) candidates: Vec<Candidate>,
     /// By id: its column, or [`DROPPED`].
     pub(super) columns: Vec<u32>,
+    /// For a shard, by column: whether its branch is this shard's.
+    is_owned: Option<Vec<bool>>,
+}
+
+/// What makes some baskets a shard. Their ids are ranks, ascending in each row.
+#[derive(Clone, Copy)]
+pub(crate) struct Share<'a> {
+    /// By rank, the id to report.
+    pub(crate) ids: &'a [u32],
+    /// Whether the sets whose last rank is this one are wanted.
+    pub(crate) is_owned: &'a dyn Fn(u32) -> bool,
 }
 
 impl<'a> Ranking<'a> {
     /// Ranks the items for which `keep(id, count)` holds.
     pub(super) fn new(baskets: &'a Baskets, keep: impl Fn(u32, u32) -> bool, monitor: &'a Monitor<'a>) -> Self {
-        let items = baskets.item_counts().zip(0..).filter(|&(count, item)| keep(item, count));
-        let mut candidates: Vec<_> = items.map(|(count, item)| Candidate { item, column: 0, count }).collect();
+        let mut candidates = kept_items(baskets, keep);
         candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.count), candidate.item));
+        Self::in_order(baskets, candidates, monitor)
+    }
+
+    /// Keeps a shard's order, which is that of the counts in all baskets and not in its own.
+    pub(super) fn of_share(baskets: &'a Baskets, share: Share<'_>, min_count: u64, monitor: &'a Monitor<'a>) -> Self {
+        let mut ranking =
+            Self::in_order(baskets, kept_items(baskets, |_, count| u64::from(count) >= min_count), monitor);
+        ranking.is_owned = Some(ranking.candidates.iter().map(|candidate| (share.is_owned)(candidate.item)).collect());
+        ranking.candidates.iter_mut().for_each(|candidate| candidate.item = share.ids[candidate.item as usize]);
+        ranking
+    }
+
+    fn in_order(baskets: &'a Baskets, mut candidates: Vec<Candidate>, monitor: &'a Monitor<'a>) -> Self {
         let mut columns = vec![DROPPED; baskets.item_counts().len()];
         for (candidate, column) in candidates.iter_mut().zip(0..) {
             candidate.column = column;
             columns[candidate.item as usize] = column;
         }
-        Self { baskets, monitor, candidates, columns }
+        Self { baskets, monitor, candidates, columns, is_owned: None }
     }
 
     pub(super) fn shape(&self, whole_rows: bool) -> Shape {
         Shape { tail: self.candidates.len(), width: self.candidates.len(), whole_rows }
     }
+}
+
+fn kept_items(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool) -> Vec<Candidate> {
+    let items = baskets.item_counts().zip(0..).filter(|&(count, item)| keep(item, count));
+    items.map(|(count, item)| Candidate { item, column: 0, count }).collect()
+}
+
+/// At least the entries that the items with these counts have in `baskets`.
+pub(super) fn entry_bound(baskets: &Baskets, counts: impl Iterator<Item = u32>) -> usize {
+    counts.map(u64::from).sum::<u64>().min(baskets.entry_count() as u64) as usize
 }
 
 impl RowSource for Ranking<'_> {
@@ -42,8 +75,7 @@ impl RowSource for Ranking<'_> {
     }
 
     fn entry_count(&self) -> usize {
-        let weighted: u64 = self.candidates.iter().map(|candidate| u64::from(candidate.count)).sum();
-        weighted.min(self.baskets.entry_count() as u64) as usize
+        entry_bound(self.baskets, self.candidates.iter().map(|candidate| candidate.count))
     }
 
     fn is_weighted(&self) -> bool {
@@ -53,6 +85,15 @@ impl RowSource for Ranking<'_> {
     #[inline(always)]
     fn weight(&self, row: usize) -> u32 {
         self.baskets.weight(row)
+    }
+
+    fn is_sorted(&self) -> bool {
+        self.is_owned.is_some()
+    }
+
+    #[inline(always)]
+    fn has_branch(&self, column: usize) -> bool {
+        self.is_owned.as_ref().is_none_or(|is_owned| is_owned[column])
     }
 
     #[inline(always)]

@@ -32,6 +32,14 @@ pub enum FileErrorKind {
     #[error(transparent)]
     Io(io::Error),
 
+    /// A [`Spiller`](super::Spiller) cannot use its folder, which is the error's path.
+    #[error("cannot keep the shards here: {cause}; make room, or name another folder with `Spiller::folder`")]
+    #[non_exhaustive]
+    Spill {
+        /// The system's error, such as [`io::ErrorKind::StorageFull`].
+        cause: io::Error,
+    },
+
     /// The bytes are not text in the encoding.
     #[error("not valid {encoding} text; name the file's encoding with option `encoding`")]
     #[non_exhaustive]
@@ -253,10 +261,10 @@ pub(super) fn io_error(error: io::Error) -> Error {
     FileErrorKind::Io(error).at(None)
 }
 
-/// Names the file in an error about one.
+/// Names the file in an error about one, unless it has a path already.
 pub(super) fn in_file(mut error: Error, path: &Path) -> Error {
     if let Error::File(error) = &mut error {
-        error.path = Some(path.to_owned());
+        error.path.get_or_insert_with(|| path.to_owned());
     }
     error
 }

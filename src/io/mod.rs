@@ -4,9 +4,11 @@ mod error;
 #[cfg(feature = "serde")]
 mod model;
 mod read;
+mod spill;
 mod write;
 
 pub use crate::rules::RuleSource;
 pub use error::{FileError, FileErrorKind};
 pub use read::{Bins, Column, Loaded, ReadReport, Reader};
+pub use spill::{Feed, Spiller};
 pub use write::{Destination, Writer};

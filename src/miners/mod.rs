@@ -7,6 +7,7 @@ mod fp_growth;
 mod fp_max;
 mod job;
 mod plan;
+mod take;
 #[cfg(test)]
 mod tests;
 mod top_k;
@@ -20,11 +21,11 @@ pub use fp_growth::FpGrowth;
 pub use fp_max::FpMax;
 pub use job::MiningJob;
 pub(crate) use plan::Plan;
+pub(crate) use take::SetSearch;
 
-use crate::engine::emit::{CountOutput, SetOutput};
-use crate::itemsets::{ItemsetBatch, Itemsets, SetRecord};
+use crate::itemsets::{ItemsetBatch, Itemsets};
 use crate::query::{Query, Target};
-use crate::results::{StreamSummary, Streamer};
+use crate::results::StreamSummary;
 use crate::{Result, TransactionDb};
 
 /// An algorithm that finds frequent itemsets. All miners give the same sets; they differ in speed.
@@ -108,8 +109,7 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        let (sets, provenance) = Plan::new(self, db, &query.into())?.collect()?;
-        Ok(Itemsets::new(db.origin().clone(), sets, provenance))
+        Plan::new(self, db, &query.into())?.mine(db.origin())
     }
 
     /// Hands the itemsets to `callback` in batches as they are found, in no particular order and
@@ -140,17 +140,12 @@ pub trait FrequentItemsetMiner: Send + Sync {
         &self,
         db: &TransactionDb<T>,
         query: impl Into<Query>,
-        mut callback: impl FnMut(ItemsetBatch<'_, T>) -> ControlFlow<()> + Send,
+        callback: impl FnMut(ItemsetBatch<'_, T>) -> ControlFlow<()> + Send,
     ) -> Result<StreamSummary>
     where
         Self: Sized,
     {
-        let query = query.into();
-        let plan = Plan::new(self, db, &query)?;
-        let mut deliver = |ids: &[u32], records: &[SetRecord]| callback(ItemsetBatch::new(ids, records, db.origin()));
-        let streamer = Streamer::new(&plan.monitor, &mut deliver);
-        let searched = plan.run(&SetOutput { monitor: &plan.monitor, lengths: plan.goal.lengths, batches: &streamer });
-        streamer.close(searched.map(drop))
+        Plan::new(self, db, &query.into())?.stream(db.origin(), callback)
     }
 
     /// Counts the itemsets, which can be far quicker than listing them.
@@ -171,10 +166,7 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        let query = query.into();
-        let plan = Plan::new(self, db, &query)?;
-        plan.run(&CountOutput { monitor: &plan.monitor, lengths: plan.goal.lengths })?;
-        Ok(plan.monitor.results())
+        Plan::new(self, db, &query.into())?.count()
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{FrequentItemsetMiner, MiningJob};
-use crate::db::{Baskets, Selection, marked_ids};
-use crate::engine::emit::{Log, RequiredOutput, SetOutput, Step};
-use crate::itemsets::{Provenance, SetRecord, set_at};
-use crate::query::{Goal, Lengths, Monitor, Query, Target};
-use crate::results::{Collector, Output, Store};
+use super::{FrequentItemsetMiner, MiningJob, SetSearch};
+use crate::db::{Baskets, Origin, Selection, marked_ids};
+use crate::engine::emit::{Log, RequiredOutput, Step};
+use crate::itemsets::{Itemsets, Provenance, set_at};
+use crate::query::{Goal, Monitor, Query, Target};
+use crate::results::Output;
 use crate::{Result, TransactionDb};
 
 /// A checked query on a database, ready to run into any output.
@@ -19,8 +19,8 @@ pub(crate) struct Plan<'a> {
     implied: Vec<u32>,
     requires_items: bool,
     top_k: Option<u64>,
-    pub(crate) goal: Goal,
-    pub(crate) monitor: Monitor<'a>,
+    pub(super) goal: Goal,
+    pub(super) monitor: Monitor<'a>,
 }
 
 impl<'a> Plan<'a> {
@@ -51,34 +51,13 @@ impl<'a> Plan<'a> {
         Ok(Self { miner, baskets, implied, requires_items, top_k: query.support.top_k(), goal, monitor })
     }
 
-    /// Collects the sets, and tells how they came about.
-    pub(crate) fn collect(&self) -> Result<(Store<SetRecord>, Provenance)> {
-        let monitor = &self.monitor;
-        if let Some(k) = self.top_k {
-            let (sets, provenance) = self.top(k)?;
-            monitor.add_results(sets.len() as u128)?;
-            monitor.finish();
-            return Ok((sets, provenance));
-        }
-        let collector = Collector::new(monitor);
-        let provenance = self.run(&SetOutput { monitor, lengths: self.goal.lengths, batches: &collector })?;
-        Ok((collector.into_store(), provenance))
-    }
-
-    /// Sends the sets to `output`, and tells how they came about.
-    pub(crate) fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
-        let Goal { min_count, target, lengths } = self.goal;
-        let provenance = if let Some(k) = self.top_k {
-            let (sets, provenance) = self.top(k)?;
-            Log::send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
-            provenance
-        } else {
-            let algorithm = self.search(&self.baskets, self.goal, &self.monitor, output)?;
-            let complete = target == Target::All && lengths.min == 1 && !self.requires_items;
-            Provenance { algorithm, min_count, target, complete }
-        };
+    /// Collects the sets. The top k are collected already, and need no second copy.
+    pub(super) fn mine<T>(&self, origin: &Origin<T>) -> Result<Itemsets<T>> {
+        let Some(k) = self.top_k else { return self.collect(origin) };
+        let (sets, provenance) = self.top(k)?;
+        self.monitor.add_results(sets.len() as u128)?;
         self.monitor.finish();
-        Ok(provenance)
+        Ok(Itemsets::new(origin.clone(), sets, provenance))
     }
 
     /// The count that the query's support comes to.
@@ -94,18 +73,39 @@ impl<'a> Plan<'a> {
         monitor: &Monitor<'_>,
         output: &dyn Output<Step>,
     ) -> Result<&'static str> {
-        let implied = self.implied.len() as u32;
-        if implied == 0 {
+        if self.implied.is_empty() {
             return MiningJob::run(self.miner, baskets, goal, monitor, output);
         }
-        // The output drops what is too long, so the search may ask for one item more than fits.
-        let [min, max] = [goal.lengths.min, goal.lengths.max].map(|len| len.saturating_sub(implied).max(1));
-        let output = RequiredOutput::new(&self.implied, output);
-        let algorithm =
-            MiningJob::run(self.miner, baskets, Goal { lengths: Lengths { min, max }, ..goal }, monitor, &output)?;
+        let (lengths, output) = (goal.lengths.beyond(self.implied.len()), RequiredOutput::new(&self.implied, output));
+        let algorithm = MiningJob::run(self.miner, baskets, Goal { lengths, ..goal }, monitor, &output)?;
         if goal.min_count <= baskets.total_weight().into() {
             output.finish(baskets.total_weight())?;
         }
         Ok(algorithm)
+    }
+}
+
+impl SetSearch for Plan<'_> {
+    fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    fn monitor(&self) -> &Monitor<'_> {
+        &self.monitor
+    }
+
+    fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
+        let Goal { min_count, target, lengths } = self.goal;
+        let provenance = if let Some(k) = self.top_k {
+            let (sets, provenance) = self.top(k)?;
+            Log::send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
+            provenance
+        } else {
+            let algorithm = self.search(&self.baskets, self.goal, &self.monitor, output)?;
+            let complete = target == Target::All && lengths.min == 1 && !self.requires_items;
+            Provenance { algorithm, min_count, target, complete }
+        };
+        self.monitor.finish();
+        Ok(provenance)
     }
 }

@@ -177,6 +177,13 @@ pub(crate) struct Lengths {
 }
 
 impl Lengths {
+    /// The bounds for sets to which `implied` items will be added. The output drops what is too long,
+    /// so they may allow one item more than fits.
+    pub(crate) fn beyond(self, implied: usize) -> Self {
+        let [min, max] = [self.min, self.max].map(|len| len.saturating_sub(implied as u32).max(1));
+        Self { min, max }
+    }
+
     pub(crate) fn up_to(max: usize) -> Self {
         Self { min: 1, max: u32::try_from(max).unwrap_or(u32::MAX) }
     }

@@ -3,13 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
-use super::store::Chunk;
+use super::store::{Chunk, check_collected};
 use super::{Output, Position, Sink, Store};
+use crate::Result;
 use crate::query::Monitor;
-use crate::{Error, Result};
-
-/// The most results in one collection, so that indexes over them can use `u32`.
-const MAX_COLLECTED: u64 = u32::MAX as u64;
 
 /// Copies each batch into an allocation of its exact size. Nothing is moved afterwards, so the peak
 /// is the size of the result.
@@ -61,9 +58,7 @@ impl<R: Copy + Send> Sink<R> for CollectorSink<'_, R> {
             monitor.add_results(records.len() as u128)?;
         }
         monitor.charge((size_of_val(ids) + size_of_val(records)) as u128)?;
-        if self.collector.collected.fetch_add(records.len() as u64, Relaxed) + records.len() as u64 > MAX_COLLECTED {
-            return Err(Error::Overflow { what: "collected results", limit: MAX_COLLECTED });
-        }
+        check_collected(self.collector.collected.fetch_add(records.len() as u64, Relaxed) + records.len() as u64)?;
         monitor.reserve(&mut self.chunks, 1)?;
         self.chunks.push(Chunk { ids: copy(monitor, ids)?, records: copy(monitor, records)? });
         Ok(())

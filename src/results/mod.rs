@@ -41,6 +41,20 @@ pub(crate) trait Output<R>: Sync {
     }
 }
 
+/// Puts one of several searches, whose results follow each other in the order of `part`, into an output.
+pub(crate) struct InPart<'a, R> {
+    pub(crate) part: u64,
+    pub(crate) inner: &'a dyn Output<R>,
+}
+
+impl<R> Output<R> for InPart<'_, R> {
+    fn open(&self, position: &Position) -> Box<dyn Sink<R> + '_> {
+        let mut position = position.clone();
+        position.path.insert(0, self.part);
+        self.inner.open(&position)
+    }
+}
+
 /// A task's place in the order in which one thread would have found the results.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Position {

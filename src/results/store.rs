@@ -1,5 +1,13 @@
 //! Collected results.
 
+use crate::{Error, Result};
+
+/// Fails past the most results in one collection, which lets indexes over them use `u32`.
+pub(super) fn check_collected(results: u64) -> Result<()> {
+    let limit = u32::MAX.into();
+    if results > limit { Err(Error::Overflow { what: "collected results", limit }) } else { Ok(()) }
+}
+
 /// One kept batch. It is never empty.
 #[derive(Clone, Debug)]
 pub(crate) struct Chunk<R> {
@@ -32,6 +40,12 @@ impl<R> Store<R> {
             Some(*total)
         }));
         Self { chunks, starts, order: None }
+    }
+
+    /// All records of several stores, in the order in which each found them.
+    pub(crate) fn concat(stores: impl Iterator<Item = Self>) -> Result<Self> {
+        let joined = Self::new(stores.flat_map(|store| store.chunks).collect());
+        check_collected(joined.len() as u64).map(|()| joined)
     }
 
     pub(crate) fn len(&self) -> usize {

@@ -65,7 +65,9 @@ impl<'a, T> RuleSource<'a, T> {
     pub(crate) fn possible_items(&self) -> Result<Vec<bool>> {
         match self.0 {
             Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => Ok(itemsets.items_used()),
-            Source::Db(db, support) => db.frequent_items(support.min_count(db.origin().basket_count)?),
+            Source::Db(db, support) => {
+                Ok(db.origin().frequent_items(support.min_count(db.whole_baskets()?.total_weight())?))
+            }
         }
     }
 

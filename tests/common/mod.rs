@@ -1,6 +1,8 @@
 //! Helpers shared by the integration tests.
 #![allow(dead_code, reason = "each test file uses some of these")]
 
+pub mod fingerprint;
+
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::Command;

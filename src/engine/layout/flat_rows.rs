@@ -62,7 +62,7 @@ impl FlatRows {
         }
         self.spans.truncate(long_rows);
 
-        if sorted {
+        if sorted && !source.is_sorted() {
             for (row, span) in self.spans.iter().enumerate() {
                 check_at(row, monitor)?;
                 sort_distinct(simd, &mut cells[span.start as usize..], span.len as usize);

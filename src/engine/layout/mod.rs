@@ -65,6 +65,16 @@ pub(crate) trait RowSource {
 
     fn weight(&self, row: usize) -> u32;
 
+    /// Whether each row's columns ascend.
+    fn is_sorted(&self) -> bool {
+        false
+    }
+
+    /// Whether the search will take this tail column's branch.
+    fn has_branch(&self, _column: usize) -> bool {
+        true
+    }
+
     /// Visits each `(row, column)`, rows ascending. The column may be [`DROPPED`]; skipping such
     /// entries is left to `visit`, which can do it without a branch.
     fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Result<()>;

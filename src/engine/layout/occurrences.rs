@@ -35,12 +35,15 @@ impl Occurrences {
                 sizes[column as usize] += 1;
             }
         }
-        // Passed items have no branch, and so need no list.
-        self.lists.reset(sizes.into_iter().take(shape.tail));
+        // An item without a branch needs no list.
+        let has_branch = |column: usize| column < shape.tail && source.has_branch(column);
+        self.lists.reset(
+            sizes.into_iter().take(shape.tail).enumerate().map(|(column, size)| size * u32::from(has_branch(column))),
+        );
         for (row, &span) in self.rows.spans.iter().enumerate() {
             check_at(row, monitor)?;
             for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
-                if (column as usize) < shape.tail {
+                if has_branch(column as usize) {
                     let len = if whole_rows { span.len } else { position as u32 };
                     self.lists.push(column, Span { start: span.start, len });
                 }

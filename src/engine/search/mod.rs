@@ -3,22 +3,22 @@
 mod cost;
 mod counter;
 mod levels;
+mod root;
 mod walk;
 
 use std::sync::Arc;
 
-use super::emit::{Log, Step};
-use super::layout::{AlignedWords, Projection, Shape};
-use super::parallel::{self, Status, Task};
-use super::ranking::Ranking;
+use super::emit::Step;
+use super::layout::{AlignedWords, Projection};
+use super::parallel::{Status, Task};
 use crate::Result;
-use crate::db::Baskets;
-use crate::query::{Goal, Monitor, Target};
-use crate::results::{Output, Sink};
+use crate::query::Monitor;
+use crate::results::Sink;
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 use counter::{BlockCounter, Wide, WideCounter, WordCounter};
 use levels::{Branch, Builder, Layout, Level, parent_and_child};
-use walk::{Node, Pause, Walk};
+pub(crate) use root::{is_sparse, search, search_share};
+use walk::{Pause, Walk};
 
 /// The order in which a search takes the items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,63 +36,6 @@ pub(crate) enum Strategy {
     Vertical,
     /// As FP-trees. The root is one in any case.
     FpTree,
-}
-
-/// Finds the sets that `goal` asks for, and logs them to `output`.
-pub(crate) fn search(
-    baskets: &Baskets,
-    goal: Goal,
-    strategy: Strategy,
-    order: Order,
-    monitor: &Monitor<'_>,
-    output: &dyn Output<Step>,
-) -> Result<()> {
-    let basket_count = baskets.total_weight();
-    if goal.min_count > basket_count.into() {
-        return Ok(());
-    }
-    let min_count = goal.min_count as u32;
-    let is_perfect = |count: u32| order == Order::Quickest && count == basket_count;
-    let ranking = Ranking::new(baskets, |_, count| count >= min_count && !is_perfect(count), monitor);
-    let mut walk = Walk {
-        min_count,
-        target: goal.target,
-        lengths: goal.lengths,
-        order,
-        eager: monitor.tuning().eager,
-        frames: Vec::new(),
-        candidates: ranking.candidates.clone(),
-        log: Log::default(),
-        work: 0,
-        pairs: 0,
-    };
-    let mut perfect = 0;
-    for (_, item) in baskets.item_counts().zip(0..).filter(|&(count, _)| is_perfect(count)) {
-        walk.log.draft(perfect + 1)[perfect] = item;
-        perfect += 1;
-    }
-    let root = Node { count: basket_count, chosen: 0, perfect, start: 0, tail: walk.candidates.len(), passed: 0 };
-    let frame = walk.enter(Step::default(), &root, 0, 0);
-
-    let mut search = Search::new(walk, strategy, monitor);
-    if let Some(frame) = frame {
-        let shape = ranking.shape(search.walk.whole_rows());
-        let mut level = Level::default();
-        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, monitor, &mut level))?;
-        monitor.plan_steps(frame.branches.len());
-        search.levels.push(Arc::new(level));
-        search.walk.frames.push(frame);
-        search.move_top_frame_to(0);
-    }
-    parallel::run(search, output, monitor)
-}
-
-/// Whether the vertical search would start from occurrence lists rather than bit columns.
-pub(crate) fn is_sparse(baskets: &Baskets, goal: Goal) -> bool {
-    let frequent = baskets.item_counts().map(u64::from).filter(|&count| count >= goal.min_count);
-    let (width, entries) = frequent.fold((0, 0), |(width, entries), count| (width + 1, entries + count));
-    let shape = Shape { tail: width, width, whole_rows: goal.target != Target::All };
-    width > 0 && !cost::prefer_columns(shape, baskets.row_count(), entries.min(baskets.entry_count() as u64) as usize)
 }
 
 /// One thread's share of a search.

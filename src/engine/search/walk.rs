@@ -223,9 +223,9 @@ impl Walk {
             return None;
         }
 
-        // Rare items get the long tails, which keeps subtrees small.
+        // Rare items get the long tails, which keeps subtrees small. The root's are ranked already.
         let candidates = &mut self.candidates[start..start + tail];
-        if tail >= SORTED_TAIL && self.order == Order::Quickest {
+        if tail >= SORTED_TAIL && self.order == Order::Quickest && chosen > 0 {
             candidates.sort_by_key(|candidate| Reverse(candidate.count));
         }
 

@@ -49,7 +49,7 @@ pub(super) fn load<M: Model<Label: DeserializeOwned + Hash + Eq>>(source: &mut d
         return Err(flawed("its checksum does not match, so it was altered"));
     } else if kind != M::KIND {
         return Err(flawed(
-            "it holds another kind of model: itemsets, rules and recommenders each have their own `load`",
+            "it holds another kind of model: itemsets, rules, recommenders and shard plans each have their own `load`",
         ));
     }
     let Ok((record, [])) = postcard::take_from_bytes::<Versioned<&str, M::Body>>(&content[HEADER_BYTES..]) else {

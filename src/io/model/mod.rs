@@ -1,4 +1,4 @@
-//! Saving and loading itemsets, rules and recommenders.
+//! Saving and loading itemsets, rules, recommenders and shard plans.
 
 mod file;
 mod record;
@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Destination;
 use super::error::{in_file, io_error};
+use crate::shard::ShardPlan;
 use crate::{Itemsets, Recommender, Result, Rules};
 use record::{Model, Versioned};
 
@@ -71,4 +72,4 @@ macro_rules! saved_models {
     )*};
 }
 
-saved_models!(Itemsets, Rules, Recommender);
+saved_models!(Itemsets, Rules, Recommender, ShardPlan);

@@ -13,6 +13,7 @@ use crate::itemsets::{LONGEST_SET, Provenance, SetRecord};
 use crate::recommend::Scoring;
 use crate::results::{Chunk, Store};
 use crate::rules::RuleRecord;
+use crate::shard::{Deal, ShardPlan};
 use crate::simd::set_bits;
 use crate::{Itemsets, Recommender, RuleMetrics, Rules, Target};
 
@@ -258,5 +259,43 @@ impl<T> Model for Recommender<T> {
             ),
         };
         Ok(Self::from_rules(Rules::from_parts(origin, body.rules)?, scoring).fill_with_popular(body.fill_with_popular))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct PlanBody {
+    min_count: u64,
+    shard_count: u32,
+    /// The shard of each frequent item, by descending count and then by position.
+    owners: Vec<u32>,
+}
+
+impl<T> Model for ShardPlan<T> {
+    type Label = T;
+    type Body = PlanBody;
+    const KIND: u8 = b'P';
+
+    fn origin(&self) -> &Origin<T> {
+        &self.origin
+    }
+
+    fn body(&self) -> PlanBody {
+        PlanBody {
+            min_count: self.min_count(),
+            shard_count: self.shard_count() as u32,
+            owners: self.deal.owners.clone(),
+        }
+    }
+
+    fn from_parts(origin: Origin<T>, PlanBody { min_count, shard_count, owners }: PlanBody) -> Result<Self, Flaw> {
+        ensure(
+            min_count > 0 && owners.iter().all(|&owner| owner < shard_count),
+            "the minimum count or a shard is impossible",
+        )?;
+        let shard_count = shard_count as usize;
+        let plan = Self::with_deal(origin, min_count, shard_count, |ranked| Deal { owners, shard_count, ..ranked });
+        plan.ok()
+            .filter(|plan| plan.deal.owners.len() == plan.deal.ids.len())
+            .ok_or("there is not one shard for each frequent item")
     }
 }

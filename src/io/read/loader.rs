@@ -2,6 +2,7 @@
 
 use super::basket_ids::BasketIds;
 use super::{Loaded, ReadReport, Reader, label};
+use crate::db::Drain;
 use crate::{Result, TransactionDbBuilder};
 
 pub(super) struct Loader<'a> {
@@ -9,11 +10,19 @@ pub(super) struct Loader<'a> {
     pub(super) builder: TransactionDbBuilder<String>,
     pub(super) ids: BasketIds,
     pub(super) report: ReadReport,
+    /// Where the baskets go if they are not to be kept.
+    drain: Option<Drain<'a>>,
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(options: &'a Reader) -> Self {
-        Self { options, builder: TransactionDbBuilder::new(), ids: BasketIds::default(), report: ReadReport::default() }
+    pub(super) fn new(options: &'a Reader, drain: Option<Drain<'a>>) -> Self {
+        Self {
+            options,
+            drain,
+            builder: TransactionDbBuilder::new(),
+            ids: BasketIds::default(),
+            report: ReadReport::default(),
+        }
     }
 
     /// The id of a label; `None` for one that means "absent".
@@ -43,6 +52,11 @@ impl<'a> Loader<'a> {
     #[inline(always)]
     pub(super) fn add_basket(&mut self, items: &[u32], multiplicity: u64) -> Result<()> {
         self.report.repeats += self.builder.add_ids(items, multiplicity)? as u64;
+        if let Some(drain) = &mut self.drain
+            && self.builder.baskets.drain_batch(drain)?
+        {
+            self.ids.clear();
+        }
         Ok(())
     }
 

@@ -21,7 +21,8 @@ use std::path::Path;
 use encoding_rs::Encoding;
 
 use super::error::{in_file, io_error};
-use crate::{Error, Result};
+use crate::db::Drain;
+use crate::{Error, Result, TransactionDbBuilder};
 pub use bins::Bins;
 pub use column::Column;
 pub use loaded::{Loaded, ReadReport};
@@ -266,16 +267,27 @@ impl Reader {
     ///
     /// [`Error::File`] with the cause and the line, or [`Error::InvalidParameter`] for an option.
     pub fn read(&self, mut source: impl Read) -> Result<Loaded> {
-        self.read_dyn(&mut source)
+        self.load(&mut source, None).map(Loader::finish)
     }
 
-    fn read_dyn(&self, source: &mut dyn Read) -> Result<Loaded> {
+    /// Sends the baskets to `drain` in batches, and gives what counted them.
+    pub(super) fn drain(&self, source: &mut dyn Read, drain: Drain<'_>) -> Result<TransactionDbBuilder<String>> {
+        if ![Layout::Fimi, Layout::Baskets, Layout::OneHot].contains(&self.layout) {
+            let range = "Fimi, Baskets or OneHot for spilling a file; feed other data to `Spiller::spill`";
+            return Err(Error::invalid("the layout", format_args!("{:?}", self.layout), range));
+        }
+        let mut builder = self.load(source, Some(&mut *drain))?.builder;
+        builder.baskets.drain(drain)?;
+        Ok(builder)
+    }
+
+    fn load<'a>(&'a self, source: &mut dyn Read, drain: Option<Drain<'a>>) -> Result<Loader<'a>> {
         self.check()?;
         let name = self.encoding.as_deref().unwrap_or("utf-8");
         let encoding = Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
             Error::invalid("encoding", format_args!("{name:?}"), "a name such as utf-8, utf-16le, windows-1252 or gbk")
         })?;
-        let (mut text, mut loader) = (Text::new(source, encoding), Loader::new(self));
+        let (mut text, mut loader) = (Text::new(source, encoding), Loader::new(self, drain));
         while loader.report.preamble_rows < self.skip_rows && text.next_line()?.is_some() {
             loader.report.preamble_rows += 1;
         }
@@ -288,7 +300,7 @@ impl Reader {
             Layout::Arff => arff::read,
         };
         read(text, &mut loader)?;
-        Ok(loader.finish())
+        Ok(loader)
     }
 
     fn check(&self) -> Result<()> {

@@ -24,7 +24,7 @@ pub(super) fn write<T: Display>(db: &TransactionDb<T>, format: Format, to: Desti
     };
     let baskets = db.whole_baskets()?;
     let mut seen = HashSet::new();
-    let labels = LabelTexts::new(db.labels(), &db.frequent_items(1)?, |label, text| {
+    let labels = LabelTexts::new(db.labels(), &db.origin().frequent_items(1), |label, text| {
         spell(label, format, text)?;
         if seen.insert(label.to_owned()) { Ok(()) } else { Err("two items have this text") }
     })?;

@@ -31,7 +31,7 @@ impl Destination<'_> {
     /// assert!(std::fs::read_to_string(&path)?.contains("{tea}"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn write_with(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn write_with(self, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
         self.write(|out| {
             let mut buffered = io::BufWriter::new(out);
             write(&mut buffered).and_then(|()| buffered.flush()).map_err(io_error)

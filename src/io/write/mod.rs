@@ -14,10 +14,11 @@ use std::fmt::Display;
 use super::error::io_error;
 use crate::db::Origin;
 use crate::engine::emit::{Log, SetOutput, Step};
-use crate::miners::Plan;
+use crate::miners::{Plan, SetSearch};
 use crate::query::{Lengths, Monitor};
 use crate::results::{Gate, Output};
 use crate::rules::{RuleRecord, RuleSource, send_in_order};
+use crate::shard::Shards;
 use crate::{
     Control, FrequentItemsetMiner, Itemsets, Metric, Query, Result, RuleQuery, Rules, StreamSummary, TransactionDb,
 };
@@ -149,15 +150,32 @@ impl Writer {
         db: &TransactionDb<T>,
         query: impl Into<Query>,
     ) -> Result<StreamSummary> {
-        let query = query.into();
-        let plan = Plan::new(miner, db, &query)?;
-        let job = Job {
-            to: to.into(),
-            origin: db.origin(),
-            items: db.frequent_items(plan.goal.min_count)?,
-            monitor: &plan.monitor,
-        };
-        self.send_sets(job, plan.goal.lengths, |output| plan.run(output).map(drop))
+        self.stream_search(to.into(), db.origin(), &Plan::new(miner, db, &query.into())?)
+    }
+
+    /// Like [`stream_itemsets`](Self::stream_itemsets), for [shards](crate::shard).
+    ///
+    /// ```
+    /// use arules::Support;
+    /// use arules::io::{Spiller, Writer};
+    ///
+    /// let shards = Spiller::new(1 << 20).spill(Support::Count(2), |feed| feed.add(["tea"], 2))?;
+    /// let mut text = Vec::new();
+    /// Writer::fimi().stream_shards(&mut text, &shards, Support::Count(2))?;
+    /// assert_eq!(text, b"tea (2)\n");
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Shards::stream`].
+    pub fn stream_shards<'a, T: Display>(
+        &self,
+        to: impl Into<Destination<'a>>,
+        shards: &Shards<T>,
+        query: impl Into<Query>,
+    ) -> Result<StreamSummary> {
+        self.stream_search(to.into(), &shards.origin, &shards.prepare(&query.into())?)
     }
 
     /// Writes the rules of `&itemsets` or of `(&db, support)` as they are found, without keeping
@@ -188,6 +206,16 @@ impl Writer {
     /// for JSON Lines.
     pub fn write_db<'a, T: Display>(&self, to: impl Into<Destination<'a>>, db: &TransactionDb<T>) -> Result<()> {
         database::write(db, self.format, to.into())
+    }
+
+    fn stream_search<T: Display>(
+        &self,
+        to: Destination<'_>,
+        origin: &Origin<T>,
+        search: &impl SetSearch,
+    ) -> Result<StreamSummary> {
+        let job = Job { to, origin, items: origin.frequent_items(search.goal().min_count), monitor: search.monitor() };
+        self.send_sets(job, search.goal().lengths, |output| search.run(output).map(drop))
     }
 
     fn send_sets<T: Display>(

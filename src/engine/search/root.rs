@@ -1,0 +1,103 @@
+//! Starting a search: at the whole database, or at one shard.
+
+use std::sync::Arc;
+
+use super::levels::Level;
+use super::walk::{Node, Walk};
+use super::{Order, Search, Strategy, cost};
+use crate::Result;
+use crate::db::Baskets;
+use crate::engine::emit::{Log, Step};
+use crate::engine::layout::{RowSource, Shape};
+use crate::engine::parallel;
+use crate::engine::ranking::{Ranking, Share, entry_bound};
+use crate::query::{Goal, Monitor, Target};
+use crate::results::Output;
+use crate::simd::dispatch;
+
+/// Finds the sets that `goal` asks for, and logs them to `output`.
+pub(crate) fn search(
+    baskets: &Baskets,
+    goal: Goal,
+    strategy: Strategy,
+    order: Order,
+    monitor: &Monitor<'_>,
+    output: &dyn Output<Step>,
+) -> Result<()> {
+    let basket_count = baskets.total_weight();
+    if goal.min_count > basket_count.into() {
+        return Ok(());
+    }
+    let is_perfect = |count: u32| order == Order::Quickest && count == basket_count;
+    let ranking = Ranking::new(baskets, |_, count| u64::from(count) >= goal.min_count && !is_perfect(count), monitor);
+    let perfect: Vec<u32> =
+        baskets.item_counts().zip(0..).filter(|&(count, _)| is_perfect(count)).map(|(_, id)| id).collect();
+    let search = start(ranking, &perfect, basket_count, goal, strategy, order, monitor)?;
+    monitor.plan_steps(search.root_branches_left());
+    parallel::run(search, output, monitor)
+}
+
+/// Like [`search`] for all sets, but takes only the root's branches that belong to a shard. The
+/// caller plans a step of progress for each rank.
+pub(crate) fn search_share(
+    baskets: &Baskets,
+    share: Share<'_>,
+    goal: Goal,
+    monitor: &Monitor<'_>,
+    output: &dyn Output<Step>,
+) -> Result<()> {
+    let ranking = Ranking::of_share(baskets, share, goal.min_count, monitor);
+    let search = start(ranking, &[], 0, goal, Strategy::Vertical, Order::Quickest, monitor)?;
+    monitor.complete_steps(share.ids.len() - search.root_branches_left());
+    parallel::run(search, output, monitor)
+}
+
+/// Logs the root, which has the `perfect` items and this `count`, and builds its database.
+fn start<'a>(
+    ranking: Ranking<'_>,
+    perfect: &[u32],
+    count: u32,
+    goal: Goal,
+    strategy: Strategy,
+    order: Order,
+    monitor: &'a Monitor<'a>,
+) -> Result<Search<'a>> {
+    let mut walk = Walk {
+        min_count: goal.min_count.try_into().unwrap_or(u32::MAX),
+        target: goal.target,
+        lengths: goal.lengths,
+        order,
+        eager: monitor.tuning().eager,
+        frames: Vec::new(),
+        candidates: ranking.candidates.clone(),
+        log: Log::default(),
+        work: 0,
+        pairs: 0,
+    };
+    // With a count of 0 an item has no branch, but can still extend the others.
+    for candidate in walk.candidates.iter_mut().filter(|candidate| !ranking.has_branch(candidate.column as usize)) {
+        candidate.count = 0;
+    }
+    walk.log.draft(perfect.len())[..perfect.len()].copy_from_slice(perfect);
+    let root = Node { count, chosen: 0, perfect: perfect.len(), start: 0, tail: walk.candidates.len(), passed: 0 };
+    let frame = walk.enter(Step::default(), &root, 0, 0);
+
+    let mut search = Search::new(walk, strategy, monitor);
+    if let Some(frame) = frame {
+        let shape = ranking.shape(search.walk.whole_rows());
+        let mut level = Level::default();
+        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, monitor, &mut level))?;
+        search.levels.push(Arc::new(level));
+        search.walk.frames.push(frame);
+        search.move_top_frame_to(0);
+    }
+    Ok(search)
+}
+
+/// Whether the vertical search would start from occurrence lists rather than bit columns.
+pub(crate) fn is_sparse(baskets: &Baskets, goal: Goal) -> bool {
+    let frequent = baskets.item_counts().filter(|&count| u64::from(count) >= goal.min_count);
+    let width = frequent.clone().count();
+    let shape = Shape { tail: width, width, whole_rows: goal.target != Target::All };
+    width > 0 && !cost::prefer_columns(shape, baskets.row_count(), entry_bound(baskets, frequent))
+}

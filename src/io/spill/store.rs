@@ -1,0 +1,152 @@
+//! Mining spilled shards within the memory budget.
+//!
+//! A shard that is too large is first tried with equal rows merged. If that fails, it is spilled
+//! again: as smaller shards, or, if it has one item, as that item's conditional database.
+
+use std::hash::BuildHasher;
+use std::ops::ControlFlow::{Break, Continue};
+use std::sync::Arc;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::file::{SpillFile, SpillWriter};
+use super::{Census, Spiller};
+use crate::Result;
+use crate::db::Baskets;
+use crate::engine::emit::Log;
+use crate::query::Monitor;
+use crate::shard::{Deal, ShardRun, ShardStore};
+
+/// What a search takes for each entry and each row of a shard: the rows, their lists, and the
+/// conditional databases of an item that is in all of them.
+const BYTES_PER_CELL: u64 = 32;
+/// More shards at once would make their blocks too small.
+const MAX_SHARDS: u64 = 1 << 12;
+/// The least bytes in a block.
+const LEAST_BLOCK_BYTES: u64 = 1 << 12;
+
+impl Spiller {
+    /// The most entries and rows, together, that a shard may have in memory.
+    fn capacity(&self) -> u64 {
+        (self.memory / BYTES_PER_CELL).clamp(1, 1 << 30)
+    }
+
+    /// How many shards to make of rows with this `census` and `ranked` items, so that most fit.
+    pub(super) fn shard_count(&self, ranked: &Deal, census: Census) -> usize {
+        let rows_per_basket = census.rows as f64 / f64::from(ranked.basket_count.max(1));
+        let frequent_entries = ranked.counts.iter().copied().map(f64::from).sum::<f64>() * rows_per_basket;
+        if frequent_entries + census.rows as f64 <= self.capacity() as f64 {
+            return 1;
+        }
+        // The estimate is for independent items, but an item is likelier to be in a long basket.
+        let unevenness = (census.pairs * census.rows as f64 / (census.entries as f64).powi(2)).max(1.0);
+        let cells = ranked.work().map(|work| work as f64).sum::<f64>() * rows_per_basket * unevenness;
+        self.shards_for(cells as u64, ranked.ids.len())
+    }
+
+    fn shards_for(&self, cells: u64, items: usize) -> usize {
+        let most = (self.memory / 4 / LEAST_BLOCK_BYTES).clamp(2, MAX_SHARDS);
+        (cells.saturating_add(cells / 4).div_ceil(self.capacity()).clamp(2, most) as usize).min(items.max(1))
+    }
+}
+
+pub(super) struct Spilled {
+    pub(super) spiller: Spiller,
+    pub(super) file: Arc<SpillFile>,
+}
+
+/// A shard that waits its turn. Its file goes once no part needs it.
+struct Part {
+    file: Arc<SpillFile>,
+    shard: usize,
+    /// The ids of the items that all its rows are conditional on.
+    implied: Vec<u32>,
+}
+
+impl ShardStore for Spilled {
+    fn search(&self, run: &mut ShardRun<'_>) -> Result<()> {
+        let (mut waiting, mut rows) = (Vec::new(), Baskets::default());
+        enqueue(&mut waiting, Arc::clone(&self.file), &[], run);
+        while let Some(part) = waiting.pop() {
+            if self.load(&part, &mut rows, run.monitor)? {
+                run.search(&rows, &part.file.deal, part.shard, &part.implied)?;
+            } else {
+                self.spill_again(part, &mut waiting, run)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn enqueue(waiting: &mut Vec<Part>, file: Arc<SpillFile>, implied: &[u32], run: &ShardRun<'_>) {
+    run.expect(file.deal.shard_count.saturating_mul(file.deal.ids.len()));
+    let part = |shard| Part { file: Arc::clone(&file), shard, implied: implied.to_vec() };
+    waiting.extend((0..file.deal.shard_count).rev().map(part));
+}
+
+impl Spilled {
+    /// Reads a part into `rows`, and tells whether it fits.
+    fn load(&self, Part { file, shard, .. }: &Part, rows: &mut Baskets, monitor: &Monitor<'_>) -> Result<bool> {
+        let (extent, capacity) = (&file.extents[*shard], self.spiller.capacity());
+        rows.reset(file.deal.ids.len());
+        if extent.entries + extent.rows <= capacity {
+            let loaded = file
+                .for_each_row(*shard, monitor, |ranks, weight| rows.push(ranks, weight.into()).map(|_| Continue(())))?;
+            return Ok(loaded.is_continue());
+        }
+        let (hasher, mut known) = (DefaultHashBuilder::default(), HashTable::new());
+        let loaded = file.for_each_row(*shard, monitor, |ranks, weight| {
+            let hash = hasher.hash_one(ranks);
+            if let Some(&row) = known.find(hash, |&row| rows.row(row) == ranks) {
+                rows.repeat_row(row, weight);
+            } else if rows.row_count() > 0 && (rows.entry_count() + ranks.len() + rows.row_count()) as u64 >= capacity {
+                return Ok(Break(()));
+            } else {
+                rows.push(ranks, weight.into())?;
+                known.insert_unique(hash, rows.row_count() - 1, |&row| hasher.hash_one(rows.row(row)));
+            }
+            Ok(Continue(()))
+        })?;
+        Ok(loaded.is_continue())
+    }
+
+    fn spill_again(
+        &self,
+        Part { file, shard, mut implied }: Part,
+        waiting: &mut Vec<Part>,
+        run: &mut ShardRun<'_>,
+    ) -> Result<()> {
+        let (deal, extent, goal) = (&*file.deal, &file.extents[shard], run.goal);
+        run.monitor.complete_steps(deal.ids.len());
+        let owned: Vec<usize> = (0..deal.ids.len()).filter(|&rank| deal.owns(shard, rank)).collect();
+        let (new_deal, new_ranks) = if let [item] = owned[..] {
+            implied.push(deal.ids[item]);
+            if u64::from(deal.counts[item]) < goal.min_count {
+                return Ok(());
+            }
+            Log::send_sets([(&implied[..], deal.counts[item])].into_iter(), &run.next_part())?;
+            if implied.len() >= goal.lengths.max as usize {
+                return Ok(());
+            }
+            // The item ends every row, and the rest is its conditional database.
+            let (mut counts, mut census) = (vec![0; deal.ids.len()], Census::default());
+            let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {
+                ranks[..ranks.len() - 1].iter().for_each(|&rank| counts[rank as usize] += weight);
+                census.add_row(ranks.len() - 1);
+                Ok(Continue(()))
+            })?;
+            let mut ranked = Deal::new(&counts, deal.counts[item], goal.min_count);
+            ranked.ids.iter_mut().for_each(|id| *id = deal.ids[*id as usize]);
+            (ranked.split(0, self.spiller.shard_count(&ranked, census)), ranked.ranks)
+        } else {
+            let shard_count = self.spiller.shards_for(2 * (extent.entries + extent.rows), owned.len());
+            (deal.split(shard, shard_count), (0..deal.ids.len() as u32).collect())
+        };
+        let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal));
+        let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {
+            writer.add(ranks.iter().map(|&rank| new_ranks[rank as usize]), weight).map(Continue)
+        })?;
+        enqueue(waiting, Arc::new(writer.finish()?), &implied, run);
+        Ok(())
+    }
+}

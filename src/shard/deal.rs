@@ -1,0 +1,110 @@
+//! Which shard finds which sets, and which part of a basket it needs for that. There are no labels here.
+//!
+//! Items are ranked, most frequent first. A set belongs to its last item in that order, so that item's
+//! owner needs each basket that holds it, up to that item.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// The rank of an item that is not frequent, and the owner of one that has none.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The frequent items in order, each with the shard that owns it.
+#[derive(Clone, Debug)]
+pub(crate) struct Deal {
+    /// By rank.
+    pub(crate) ids: Vec<u32>,
+    pub(crate) counts: Vec<u32>,
+    pub(crate) owners: Vec<u32>,
+    /// By id.
+    pub(crate) ranks: Vec<u32>,
+    pub(crate) basket_count: u32,
+    pub(crate) shard_count: usize,
+}
+
+impl Deal {
+    /// Ranks the items that reach `min_count`, with ties by id. All go to one shard.
+    pub(crate) fn new(item_counts: &[u32], basket_count: u32, min_count: u64) -> Self {
+        let count = |&id: &u32| item_counts[id as usize];
+        let mut ids: Vec<u32> = (0..item_counts.len() as u32).filter(|id| u64::from(count(id)) >= min_count).collect();
+        ids.sort_by_key(|id| Reverse(count(id)));
+        let mut ranks = vec![NONE; item_counts.len()];
+        ids.iter().zip(0..).for_each(|(&id, rank)| ranks[id as usize] = rank);
+        Self {
+            counts: ids.iter().map(count).collect(),
+            owners: vec![0; ids.len()],
+            ids,
+            ranks,
+            basket_count,
+            shard_count: 1,
+        }
+    }
+
+    /// By rank, the cells that the item's owner gets for it if items are independent: for each of its
+    /// baskets, a header, itself and the items before it. The search costs about in proportion. It
+    /// takes no floats, so that every machine makes the same plan.
+    pub(crate) fn work(&self) -> impl Iterator<Item = u64> {
+        self.counts.iter().scan(0, |earlier, &count| {
+            let before = u128::from(count) * *earlier / u128::from(self.basket_count);
+            *earlier += u128::from(count);
+            Some((before as u64).saturating_add(2 * u64::from(count)))
+        })
+    }
+
+    /// Deals the items of one shard, heaviest first, each to the new shard with the least work so
+    /// far. Neighbours in rank thus go to different shards, which evens out the estimate's errors.
+    pub(crate) fn split(&self, shard: usize, shard_count: usize) -> Self {
+        let mut items: Vec<_> = self.work().map(Reverse).zip(0..).filter(|&(_, rank)| self.owns(shard, rank)).collect();
+        items.sort_unstable();
+        let mut loads: BinaryHeap<_> = (0..shard_count as u32).map(|shard| Reverse((0_u128, shard))).collect();
+        let mut owners = vec![NONE; self.ids.len()];
+        for (Reverse(work), rank) in items {
+            if let Some(mut lightest) = loads.peek_mut() {
+                let Reverse((load, shard)) = &mut *lightest;
+                *load += u128::from(work);
+                owners[rank] = *shard;
+            }
+        }
+        Self { owners, shard_count, ..self.clone() }
+    }
+
+    pub(crate) fn owns(&self, shard: usize, rank: usize) -> bool {
+        self.owners[rank] as usize == shard
+    }
+}
+
+/// Cuts one basket after another into the prefixes that the shards need.
+#[derive(Clone, Debug)]
+pub(crate) struct Cutter {
+    /// The current basket's ranks, ascending.
+    pub(crate) ranks: Vec<u32>,
+    /// By shard, the last basket that it was given.
+    served: Vec<u64>,
+    basket: u64,
+}
+
+impl Cutter {
+    pub(crate) fn new(deal: &Deal) -> Self {
+        Self { ranks: Vec::new(), served: vec![0; deal.shard_count], basket: 0 }
+    }
+
+    /// Takes a basket as ranks, which may repeat or be [`NONE`].
+    #[inline]
+    pub(crate) fn load(&mut self, ranks: impl Iterator<Item = u32>) {
+        self.basket += 1;
+        self.ranks.clear();
+        self.ranks.extend(ranks.filter(|&rank| rank != NONE));
+        self.ranks.sort_unstable();
+        self.ranks.dedup();
+    }
+
+    /// Each shard that owns an item of the basket, with the prefix up to its last one.
+    #[inline]
+    pub(crate) fn prefixes(&mut self, deal: &Deal) -> impl Iterator<Item = (usize, &[u32])> {
+        let Self { ref ranks, ref mut served, basket } = *self;
+        (0..ranks.len()).rev().filter_map(move |last| {
+            let shard = deal.owners[ranks[last] as usize] as usize;
+            (std::mem::replace(served.get_mut(shard)?, basket) != basket).then(|| (shard, &ranks[..=last]))
+        })
+    }
+}

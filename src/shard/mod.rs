@@ -1,0 +1,22 @@
+#![doc = include_str!("../../docs/scaling.md")]
+
+mod builder;
+mod counts;
+mod deal;
+mod plan;
+mod router;
+mod shards;
+#[cfg(test)]
+mod tests;
+
+pub use builder::ShardBuilder;
+pub use counts::ItemCounts;
+pub use plan::ShardPlan;
+pub use router::Router;
+pub use shards::Shards;
+#[cfg(feature = "io")]
+pub(crate) use {
+    deal::{Cutter, Deal},
+    plan::sharded_goal,
+    shards::{ShardRun, ShardStore},
+};

@@ -1,0 +1,154 @@
+//! The plan that all workers share.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::deal::{Deal, NONE};
+use super::{ItemCounts, Router, ShardBuilder};
+use crate::db::Origin;
+use crate::itemsets::{Itemsets, Provenance};
+use crate::query::{Goal, Query, Target};
+use crate::results::Store;
+use crate::{Error, Result};
+
+/// Ranks the frequent items and deals them to shards by estimated work. The [module docs](super)
+/// have an example.
+///
+/// Equal counts give an equal plan on every machine. With the `serde` feature a plan can also be
+/// saved or serialised. Clones are cheap.
+pub struct ShardPlan<T> {
+    pub(crate) origin: Origin<T>,
+    pub(crate) deal: Arc<Deal>,
+    min_count: u64,
+}
+
+impl<T> ShardPlan<T> {
+    /// The most shards in a plan.
+    const MAX_SHARDS: usize = 1 << 20;
+
+    /// Plans `query` for the baskets that gave `counts`. Its shards can also be mined at a higher
+    /// support, and with other length bounds.
+    ///
+    /// # Errors
+    ///
+    /// For an invalid query or number of shards, and for what sharding does not support: closed or
+    /// maximal sets, the top k, and required or excluded items.
+    pub fn new(counts: ItemCounts<T>, query: impl Into<Query>, shard_count: usize) -> Result<Self> {
+        let origin = counts.into_origin();
+        let min_count = sharded_goal(&query.into(), origin.basket_count)?.min_count;
+        Self::with_deal(origin, min_count, shard_count, |ranked| ranked.split(0, shard_count))
+    }
+
+    pub(crate) fn with_deal(
+        origin: Origin<T>,
+        min_count: u64,
+        shard_count: usize,
+        deal: impl FnOnce(Deal) -> Deal,
+    ) -> Result<Self> {
+        if !(1..=Self::MAX_SHARDS).contains(&shard_count) {
+            return Err(Error::invalid("shard_count", shard_count, format_args!("in 1..={}", Self::MAX_SHARDS)));
+        }
+        let deal = Arc::new(deal(Deal::new(&origin.item_counts, origin.basket_count, min_count)));
+        Ok(Self { origin, deal, min_count })
+    }
+
+    /// The number of shards, which are numbered from 0.
+    pub fn shard_count(&self) -> usize {
+        self.deal.shard_count
+    }
+
+    /// The count that the query's support came to.
+    pub fn min_count(&self) -> u64 {
+        self.min_count
+    }
+
+    /// A router, which cuts baskets for the shards. Each thread needs its own.
+    pub fn router(&self) -> Router<'_, T> {
+        Router::new(self)
+    }
+
+    /// An empty shard, ready for the prefixes that routers send to it.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such shard.
+    pub fn shard(&self, shard: usize) -> Result<ShardBuilder<T>> {
+        if shard >= self.shard_count() {
+            return Err(Error::invalid("shard", shard, format_args!("below {}", self.shard_count())));
+        }
+        Ok(ShardBuilder::new(self.clone(), shard))
+    }
+
+    /// Joins the shards' results, given in any order, into one that is
+    /// [complete](Itemsets::is_complete). All must have been mined with the same query.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ShardMismatch`] if a result is missing, given twice, from another plan, or mined
+    /// with another support or a minimum length. Also past 2³² − 1 sets.
+    pub fn merge(&self, results: impl IntoIterator<Item = Itemsets<T>>) -> Result<Itemsets<T>>
+    where
+        T: Eq,
+    {
+        let mismatch = |flaw| Err(Error::ShardMismatch { flaw });
+        let (mut parts, mut min_count) = (Vec::new(), None);
+        // Each shard reports its own items alone too, which shows what is there.
+        let mut reports = vec![0_u32; self.deal.ids.len()];
+        for result in results {
+            if !result.origin.is_same_as(&self.origin)
+                || *min_count.get_or_insert(result.min_count()) != result.min_count()
+            {
+                return mismatch("a result comes from another plan or support");
+            }
+            let mut shard = NONE;
+            for set in result.iter().filter(|set| set.len() == 1) {
+                let rank = self.deal.ranks[set.ids[0] as usize] as usize;
+                let Some(&owner) = self.deal.owners.get(rank).filter(|&owner| [NONE, *owner].contains(&shard)) else {
+                    return mismatch("a result comes from another plan or support");
+                };
+                (shard, reports[rank]) = (owner, reports[rank].saturating_add(1));
+            }
+            if shard == NONE && !result.is_empty() {
+                return mismatch("a result was mined with a minimum length");
+            }
+            parts.push((shard, result.sets));
+        }
+        let min_count = min_count.unwrap_or(self.min_count);
+        if !self.deal.counts.iter().map(|&count| u32::from(u64::from(count) >= min_count)).eq(reports) {
+            return mismatch("a shard's result is missing or given twice");
+        }
+        parts.sort_by_key(|&(shard, _)| shard);
+        let provenance = Provenance { algorithm: "eclat", min_count, target: Target::All, complete: true };
+        Ok(Itemsets::new(self.origin.clone(), Store::concat(parts.into_iter().map(|(_, sets)| sets))?, provenance))
+    }
+}
+
+/// Checks that shards can answer `query`.
+pub(crate) fn sharded_goal(query: &Query, basket_count: u32) -> Result<Goal> {
+    let goal = query.resolve(basket_count, Target::All)?;
+    if goal.target != Target::All {
+        Err(Error::invalid("target", goal.target, "all for sharded mining, where no shard sees a set's supersets"))
+    } else if query.support.top_k().is_some() {
+        Err(Error::invalid("the support", "a top k", "a count or a fraction for sharded mining"))
+    } else if !query.required.is_empty() || !query.excluded.is_empty() {
+        Err(Error::invalid("a constraint on items", "set", "left out for sharded mining; filter the baskets instead"))
+    } else {
+        Ok(goal)
+    }
+}
+
+impl<T> Clone for ShardPlan<T> {
+    fn clone(&self) -> Self {
+        Self { origin: self.origin.clone(), deal: Arc::clone(&self.deal), min_count: self.min_count }
+    }
+}
+
+impl<T> fmt::Debug for ShardPlan<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ShardPlan")
+            .field("shards", &self.shard_count())
+            .field("min_count", &self.min_count)
+            .field("frequent_items", &self.deal.ids.len())
+            .finish()
+    }
+}

@@ -1,0 +1,159 @@
+//! Mining shards, wherever they are kept.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use super::deal::Deal;
+use super::plan::sharded_goal;
+use crate::db::{Baskets, Origin};
+use crate::engine::emit::{RequiredOutput, Step};
+use crate::engine::{Share, search_share};
+use crate::itemsets::{ItemsetBatch, Itemsets, Provenance};
+use crate::miners::SetSearch;
+use crate::query::{Goal, Monitor, Query};
+use crate::results::{InPart, Output, StreamSummary};
+use crate::{Error, Result};
+
+/// Baskets that were cut into shards, ready to mine: one shard from a
+/// [`ShardBuilder`](super::ShardBuilder), or all of them from `io::Spiller`.
+///
+/// The methods are those of a [miner](crate::FrequentItemsetMiner), and fail as those do. The query
+/// may ask for all sets at the planned support or a higher one, with length bounds.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use arules::shard::{ItemCounts, ShardPlan};
+/// use arules::{Support, TransactionDb};
+///
+/// let db = TransactionDb::from_iter([0..4, 0..4, 0..2]);
+/// let plan = ShardPlan::new(ItemCounts::of(&db)?, Support::Count(2), 1)?;
+/// let mut shard = plan.shard(0)?;
+/// plan.router().route_db(&db, |_, prefix, multiplicity| shard.add(prefix, multiplicity))?;
+/// let shard = shard.build()?;
+///
+/// assert_eq!((shard.mine(Support::Count(2))?.len(), shard.count(Support::Count(3))?), (15, 3));
+/// assert_eq!(shard.stream(Support::Count(2), |_batch| ControlFlow::Continue(()))?.delivered(), 15);
+/// # Ok::<(), arules::Error>(())
+/// ```
+pub struct Shards<T> {
+    pub(crate) origin: Origin<T>,
+    min_count: u64,
+    /// Whether these are all the shards of their plan.
+    is_whole: bool,
+    store: Arc<dyn ShardStore>,
+}
+
+/// Where the rows of some shards are.
+pub(crate) trait ShardStore: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Hands each shard to `run`, in a fixed order.
+    fn search(&self, run: &mut ShardRun<'_>) -> Result<()>;
+}
+
+impl<T> Shards<T> {
+    pub(crate) fn new(origin: Origin<T>, min_count: u64, is_whole: bool, store: Arc<dyn ShardStore>) -> Self {
+        Self { origin, min_count, is_whole, store }
+    }
+
+    /// Collects the itemsets that belong to these shards, with their counts in all baskets.
+    pub fn mine(&self, query: impl Into<Query>) -> Result<Itemsets<T>> {
+        self.prepare(&query.into())?.collect(&self.origin)
+    }
+
+    /// Hands those itemsets to `callback` in batches.
+    pub fn stream(
+        &self,
+        query: impl Into<Query>,
+        callback: impl FnMut(ItemsetBatch<'_, T>) -> ControlFlow<()> + Send,
+    ) -> Result<StreamSummary>
+    where
+        T: Send + Sync,
+    {
+        self.prepare(&query.into())?.stream(&self.origin, callback)
+    }
+
+    /// Counts those itemsets.
+    pub fn count(&self, query: impl Into<Query>) -> Result<u64> {
+        self.prepare(&query.into())?.count()
+    }
+
+    pub(crate) fn prepare<'a>(&'a self, query: &'a Query) -> Result<impl SetSearch + use<'a, T>> {
+        let goal = sharded_goal(query, self.origin.basket_count)?;
+        if goal.min_count < self.min_count {
+            return Err(Error::invalid(
+                "min_count",
+                goal.min_count,
+                format_args!("at least the planned {}", self.min_count),
+            ));
+        }
+        Ok(Prepared { store: &*self.store, is_whole: self.is_whole, goal, monitor: Monitor::start(&query.control)? })
+    }
+}
+
+struct Prepared<'a> {
+    store: &'a dyn ShardStore,
+    is_whole: bool,
+    goal: Goal,
+    monitor: Monitor<'a>,
+}
+
+impl SetSearch for Prepared<'_> {
+    fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    fn monitor(&self) -> &Monitor<'_> {
+        &self.monitor
+    }
+
+    fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
+        let Goal { min_count, target, lengths } = self.goal;
+        self.monitor.check()?;
+        self.store.search(&mut ShardRun { goal: self.goal, monitor: &self.monitor, output, parts: 0 })?;
+        self.monitor.finish();
+        Ok(Provenance { algorithm: "eclat", min_count, target, complete: self.is_whole && lengths.min == 1 })
+    }
+}
+
+/// One query on its way through the shards.
+pub(crate) struct ShardRun<'a> {
+    pub(crate) goal: Goal,
+    pub(crate) monitor: &'a Monitor<'a>,
+    output: &'a dyn Output<Step>,
+    parts: u64,
+}
+
+impl<'a> ShardRun<'a> {
+    /// Announces shards with this many ranked items in all, against which progress is measured.
+    pub(crate) fn expect(&self, items: usize) {
+        self.monitor.plan_steps(items);
+    }
+
+    /// The output for results that follow all earlier ones.
+    pub(crate) fn next_part(&mut self) -> InPart<'a, Step> {
+        self.parts += 1;
+        InPart { part: self.parts, inner: self.output }
+    }
+
+    /// Finds the sets of one shard, whose `rows` hold ranks, and adds the `implied` items to each.
+    pub(crate) fn search(&mut self, rows: &Baskets, deal: &Deal, shard: usize, implied: &[u32]) -> Result<()> {
+        let (part, share) =
+            (self.next_part(), Share { ids: &deal.ids, is_owned: &|rank| deal.owns(shard, rank as usize) });
+        let goal = Goal { lengths: self.goal.lengths.beyond(implied.len()), ..self.goal };
+        let with_implied = RequiredOutput::new(implied, &part);
+        search_share(rows, share, goal, self.monitor, if implied.is_empty() { &part } else { &with_implied })
+    }
+}
+
+impl<T> Clone for Shards<T> {
+    fn clone(&self) -> Self {
+        Self { origin: self.origin.clone(), store: Arc::clone(&self.store), ..*self }
+    }
+}
+
+impl<T> fmt::Debug for Shards<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Shards").field("min_count", &self.min_count).field("is_whole", &self.is_whole).finish()
+    }
+}
