@@ -89,10 +89,9 @@ impl SpillFile {
     }
 }
 
-/// Routes rows into a new [`SpillFile`].
-pub(super) struct SpillWriter {
+/// Appends rows to a new [`SpillFile`].
+pub(super) struct RowEncoder {
     spill: SpillFile,
-    cutter: Cutter,
     /// The current row's ranks as bytes.
     encoded: Vec<u8>,
     /// By shard, its next block and the bytes of that which are used.
@@ -101,14 +100,13 @@ pub(super) struct SpillWriter {
     written: u64,
 }
 
-impl SpillWriter {
+impl RowEncoder {
     pub(super) fn new(spiller: &Spiller, file: File, deal: Arc<Deal>) -> Self {
         let shards = deal.shard_count;
         Self {
-            cutter: Cutter::new(&deal),
             encoded: Vec::new(),
             pending: vec![(Vec::new(), 0); shards],
-            block_bytes: (spiller.memory / 4 / shards as u64).min(MAX_BLOCK_BYTES) as usize,
+            block_bytes: (spiller.memory / 8 / shards as u64).min(MAX_BLOCK_BYTES) as usize,
             written: 0,
             spill: SpillFile {
                 extents: vec![Extent::default(); shards],
@@ -120,12 +118,11 @@ impl SpillWriter {
         }
     }
 
-    /// Adds a basket, given as for [`Cutter::load`].
+    /// Writes the prefixes of the cutter's basket.
     #[inline]
-    pub(super) fn add(&mut self, ranks: impl Iterator<Item = u32>, weight: u32) -> Result<()> {
-        let Self { spill, cutter, encoded, pending, block_bytes, written } = self;
+    pub(super) fn add(&mut self, cutter: &mut Cutter, weight: u32) -> Result<()> {
+        let Self { spill, encoded, pending, block_bytes, written } = self;
         let SpillFile { deal, extents, rank_bytes: width, folder, file } = spill;
-        cutter.load(ranks);
         grow(encoded, cutter.ranks.len() * *width + PADDING);
         for (index, rank) in cutter.ranks.iter().enumerate() {
             encoded[index * *width..][..4].copy_from_slice(&rank.to_le_bytes());

@@ -2,9 +2,11 @@
 
 mod feed;
 mod file;
+mod merged;
 mod store;
 #[cfg(test)]
 mod tests;
+mod writer;
 
 use std::fs::File;
 use std::hash::Hash;
@@ -18,8 +20,8 @@ use crate::query::{Monitor, Query};
 use crate::shard::{Deal, Shards, sharded_goal};
 use crate::{Error, Result, TransactionDbBuilder};
 pub use feed::Feed;
-use file::SpillWriter;
 use store::Spilled;
+use writer::SpillWriter;
 
 const LEAST_MEMORY: u64 = 1 << 20;
 
@@ -147,7 +149,7 @@ impl Spiller {
 
         let changed = || Error::ShardMismatch { flaw: "the source gave other baskets when it was read again" };
         counted.baskets = Baskets::with_items(counts.len());
-        let (mut first, mut writer) = (Some(counted), SpillWriter::new(self, file, Arc::clone(&deal)));
+        let (mut first, mut writer) = (Some(counted), SpillWriter::new(self, file, Arc::clone(&deal), &monitor));
         // A source that ignores an error must not end with a part of its baskets.
         let mut spilled = 0;
         let second = pass(&mut first, &mut |rows| {

@@ -3,13 +3,12 @@
 //! A shard that is too large is first tried with equal rows merged. If that fails, it is spilled
 //! again: as smaller shards, or, if it has one item, as that item's conditional database.
 
-use std::hash::BuildHasher;
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
-
-use super::file::{SpillFile, SpillWriter};
+use super::file::SpillFile;
+use super::merged::MergedRows;
+use super::writer::SpillWriter;
 use super::{Census, Spiller};
 use crate::Result;
 use crate::db::Baskets;
@@ -23,11 +22,11 @@ const BYTES_PER_CELL: u64 = 32;
 /// More shards at once would make their blocks too small.
 const MAX_SHARDS: u64 = 1 << 12;
 /// The least bytes in a block.
-const LEAST_BLOCK_BYTES: u64 = 1 << 12;
+const LEAST_BLOCK_BYTES: u64 = 1 << 11;
 
 impl Spiller {
     /// The most entries and rows, together, that a shard may have in memory.
-    fn capacity(&self) -> u64 {
+    pub(super) fn capacity(&self) -> u64 {
         (self.memory / BYTES_PER_CELL).clamp(1, 1 << 30)
     }
 
@@ -45,7 +44,7 @@ impl Spiller {
     }
 
     fn shards_for(&self, cells: u64, items: usize) -> usize {
-        let most = (self.memory / 4 / LEAST_BLOCK_BYTES).clamp(2, MAX_SHARDS);
+        let most = (self.memory / 8 / LEAST_BLOCK_BYTES).clamp(2, MAX_SHARDS);
         (cells.saturating_add(cells / 4).div_ceil(self.capacity()).clamp(2, most) as usize).min(items.max(1))
     }
 }
@@ -94,19 +93,13 @@ impl Spilled {
                 .for_each_row(*shard, monitor, |ranks, weight| rows.push(ranks, weight.into()).map(|_| Continue(())))?;
             return Ok(loaded.is_continue());
         }
-        let (hasher, mut known) = (DefaultHashBuilder::default(), HashTable::new());
+        let mut merged = MergedRows::new(std::mem::take(rows), capacity);
         let loaded = file.for_each_row(*shard, monitor, |ranks, weight| {
-            let hash = hasher.hash_one(ranks);
-            if let Some(&row) = known.find(hash, |&row| rows.row(row) == ranks) {
-                rows.repeat_row(row, weight);
-            } else if rows.row_count() > 0 && (rows.entry_count() + ranks.len() + rows.row_count()) as u64 >= capacity {
-                return Ok(Break(()));
-            } else {
-                rows.push(ranks, weight.into())?;
-                known.insert_unique(hash, rows.row_count() - 1, |&row| hasher.hash_one(rows.row(row)));
-            }
-            Ok(Continue(()))
+            Ok(if merged.add(ranks, weight)? { Continue(()) } else { Break(()) })
         })?;
+        if loaded.is_continue() {
+            *rows = merged.rows;
+        }
         Ok(loaded.is_continue())
     }
 
@@ -142,7 +135,7 @@ impl Spilled {
             let shard_count = self.spiller.shards_for(2 * (extent.entries + extent.rows), owned.len());
             (deal.split(shard, shard_count), (0..deal.ids.len() as u32).collect())
         };
-        let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal));
+        let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal), run.monitor);
         let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {
             writer.add(ranks.iter().map(|&rank| new_ranks[rank as usize]), weight).map(Continue)
         })?;

@@ -30,9 +30,10 @@ proptest! {
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_that_names_the_folder() {
     let full = File::options().write(true).open("/dev/full").unwrap();
-    let mut writer =
-        SpillWriter::new(&Spiller::new(1 << 20).folder("scratch"), full, Arc::new(Deal::new(&[1, 1], 1, 1)));
-    let error = (0..100_000).try_for_each(|_| writer.add(0..2, 1)).unwrap_err();
+    let (spiller, control) = (Spiller::new(1 << 20).folder("scratch"), crate::Control::new());
+    let monitor = Monitor::start(&control).unwrap();
+    let mut writer = SpillWriter::new(&spiller, full, Arc::new(Deal::new(&[1, 1], 1, 1)), &monitor);
+    let error = writer.add(0..2, 1).and_then(|()| writer.finish().map(drop)).unwrap_err();
     assert!(error.to_string().starts_with("scratch: cannot keep the shards here: No space left"), "{error}");
     assert!(matches!(error, Error::File(error) if matches!(error.kind(), FileErrorKind::Spill { .. })));
 }

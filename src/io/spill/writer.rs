@@ -1,0 +1,66 @@
+//! Routing baskets to the shards on disk.
+
+use std::fs::File;
+use std::sync::Arc;
+
+use super::Spiller;
+use super::file::{RowEncoder, SpillFile};
+use super::merged::MergedRows;
+use crate::Result;
+use crate::db::Baskets;
+use crate::query::Monitor;
+use crate::shard::{Cutter, Deal};
+
+/// After this many baskets it shows whether merging them pays.
+const TRIAL_BASKETS: u64 = 1 << 18;
+
+/// Each basket is written many times over, so while they repeat, equal ones are merged first.
+pub(super) struct SpillWriter<'a> {
+    encoder: RowEncoder,
+    cutter: Cutter,
+    merged: Option<MergedRows>,
+    /// The baskets that went into `merged` since it was empty.
+    added: u64,
+    monitor: &'a Monitor<'a>,
+}
+
+impl<'a> SpillWriter<'a> {
+    pub(super) fn new(spiller: &Spiller, file: File, deal: Arc<Deal>, monitor: &'a Monitor<'a>) -> Self {
+        let merged = Some(MergedRows::new(Baskets::with_items(deal.ids.len()), spiller.capacity()));
+        Self { cutter: Cutter::new(&deal), encoder: RowEncoder::new(spiller, file, deal), merged, added: 0, monitor }
+    }
+
+    /// Adds a basket, given as for [`Cutter::load`].
+    #[inline]
+    pub(super) fn add(&mut self, ranks: impl Iterator<Item = u32>, weight: u32) -> Result<()> {
+        self.cutter.load(ranks);
+        let Some(merged) = &mut self.merged else { return self.encoder.add(&mut self.cutter, weight) };
+        let has_room = merged.add(&self.cutter.ranks, weight)?;
+        self.added += 1;
+        let is_futile = self.added >= TRIAL_BASKETS && merged.rows.row_count() as u64 * 8 > self.added * 7;
+        if is_futile || !has_room {
+            self.write_merged()?;
+            self.merged.take_if(|_| is_futile);
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self) -> Result<SpillFile> {
+        self.write_merged()?;
+        self.encoder.finish()
+    }
+
+    fn write_merged(&mut self) -> Result<()> {
+        let Some(merged) = &mut self.merged else { return Ok(()) };
+        for (row, (ranks, weight)) in merged.rows.rows().enumerate() {
+            if row.is_multiple_of(1 << 10) {
+                self.monitor.check()?;
+            }
+            self.cutter.load(ranks.iter().copied());
+            self.encoder.add(&mut self.cutter, weight)?;
+        }
+        merged.clear();
+        self.added = 0;
+        Ok(())
+    }
+}
