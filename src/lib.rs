@@ -72,6 +72,8 @@
 #![warn(missing_debug_implementations)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod branchless;
+mod caption;
 mod db;
 mod engine;
 mod error;

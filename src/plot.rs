@@ -16,7 +16,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use crate::db::caption;
+use crate::caption::caption;
 use crate::{Rules, TransactionDb};
 
 /// The most bars in a chart.

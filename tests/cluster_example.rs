@@ -91,7 +91,7 @@ fn when_a_process_is_killed_the_others_fail_and_leave_no_output() {
     assert!(lines.any(|line| line.unwrap().ends_with("(9)")));
     victim.kill().unwrap();
     victim.wait().unwrap();
-    site.assert_failure(survivors.into(), "another process has failed");
+    site.assert_failure(survivors.into(), "a process has failed");
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn mistakes_in_the_flags_or_the_file_are_errors() {
         (&b"a b\n"[..], "--min-count 2 --output out/1", "differ in --min-count"),
         (b"a b\n", "--min-count 1 --output out/0", "the same --output"),
         (b"a b\na b\na b\ncaf\xE9\n", "--min-count 1 --output out/1", "not valid UTF-8"),
-        (b"@ITEM=1=tea\n1 2\n", "--min-count 1 --output out/1", "plain FIMI"),
+        (b"1 2\n1 2\n1 2\n1 2\n@ITEM=1=tea\n", "--min-count 1 --output out/1", "plain FIMI"),
     ] {
         let site = Site::new(input, 2);
         site.assert_failure(vec![site.start(0, "--min-count 1 --output out/0"), site.start(1, second_flags)], cause);

@@ -30,8 +30,8 @@ pub fn run(args: &Args, host: &str, cluster: &mut Cluster<'_>) -> Result<(), Fai
     let shard = shuffle(db, &plan, args.process, cluster)?;
 
     // The output gets its name only once all have written theirs, and keeps it only if all did too.
-    Destination::from(&args.output).write_with(|mut out| {
-        Writer::fimi().stream_shards(&mut out, &shard, &query).map_err(io::Error::other)?;
+    Destination::from(&args.output).write_with(|out| {
+        Writer::fimi().stream_shards(out, &shard, &query).map_err(io::Error::other)?;
         cluster.gather(()).map(drop).map_err(io::Error::other)
     })?;
     let unconfirmed = RemoveOnDrop(&args.output);

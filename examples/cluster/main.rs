@@ -74,7 +74,9 @@ fn run(args: Args) -> Result<(), Failure> {
     let (lost, default_hook) = (CancelToken::new(), panic::take_hook());
     let remote = lost.clone();
     panic::set_hook(Box::new(move |panic| {
-        if !remote.is_cancelled() && !thread::current().name().is_some_and(|name| name.starts_with("timely:")) {
+        if !remote.is_cancelled()
+            && !["timely communication", "poisoned"].iter().any(|sign| panic.to_string().contains(sign))
+        {
             default_hook(panic);
         }
         remote.cancel();
@@ -98,7 +100,7 @@ fn run(args: Args) -> Result<(), Failure> {
         match panic::catch_unwind(AssertUnwindSafe(|| job::run(&args, &host, &mut cluster))) {
             Ok(Ok(())) => {}
             Ok(Err(error)) if !lost.is_cancelled() => fail(&error),
-            _ => fail(&"another process has failed, so there is no output"),
+            _ => fail(&"a process has failed, so there is no output"),
         }
     })?;
     // Every output is complete by now, so a process that dies while saying goodbye does no harm.

@@ -11,23 +11,20 @@ use crate::{Args, Failure};
 /// Reads the lines that start within this process's part of the file's `len` bytes.
 pub fn read(args: &Args, len: u64) -> Result<TransactionDb<String>, Failure> {
     let mut file = BufReader::new(File::open(&args.file)?);
-    if args.process == 0 {
-        let head = file.fill_buf()?;
-        let is_marked = |line: &[u8]| {
-            line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).first().is_some_and(|first| b"@#%".contains(first))
-        };
-        if head.contains(&0) || head.split(|&byte| byte == b'\n').any(is_marked) {
-            return Err(
-                "a file in UTF-16, or with SPMF's names or comments, cannot be read in parts; save it as plain FIMI"
-                    .into(),
-            );
-        }
-    }
     let mut boundary =
         |process: usize| line_start(&mut file, (u128::from(len) * process as u128 / args.processes as u128) as u64);
     let (end, start) = (boundary(args.process + 1)?, boundary(args.process)?);
+    let mut share = Vec::new();
+    file.take(end - start).read_to_end(&mut share)?;
+    let mut lines = share.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&share).split(|&byte| byte == b'\n');
+    if share.iter().take(8).any(|&byte| byte == 0) || lines.any(|line| matches!(line.first(), Some(b'@' | b'#' | b'%')))
+    {
+        return Err(
+            "a file in UTF-16, or with SPMF's names or comments, cannot be read in parts; save it as plain FIMI".into(),
+        );
+    }
     // Only the start of a file tells whether it looks like something else.
-    let loaded = Reader::fimi().as_is(start > 0).read(file.take(end - start));
+    let loaded = Reader::fimi().as_is(start > 0).read(&share[..]);
     Ok(loaded.map_err(|error| format!("from byte {start}: {error}"))?.into_db())
 }
 

@@ -4,9 +4,22 @@ use crate::{Error, Result};
 
 /// The most baskets in a database, multiplicities included: every count then fits a `u32`.
 pub(crate) const MAX_BASKETS: u64 = u32::MAX as u64;
-/// The most stored entries, and the most distinct items. The engine's `u32` offsets also have to
-/// reach a header for each row, hence half the range.
+/// The most stored entries, the most stored rows, and the most distinct items. The engine's `u32`
+/// offsets reach the entries and a header for each row, hence half the range.
 const MAX_ENTRIES: u64 = i32::MAX as u64;
+
+/// In a renumbering of items, one that is left out. No id is this high, so it also sorts last.
+pub(crate) const NO_ID: u32 = u32::MAX;
+
+/// The ids of the items whose count reaches `least`, most frequent first and then ascending; and by
+/// id, each one's position there or [`NO_ID`].
+pub(crate) fn by_descending_count(counts: &[u32], least: u64) -> (Vec<u32>, Vec<u32>) {
+    let mut ids: Vec<u32> = (0..counts.len() as u32).filter(|&id| u64::from(counts[id as usize]) >= least).collect();
+    ids.sort_by_key(|&id| std::cmp::Reverse(counts[id as usize]));
+    let mut positions = vec![NO_ID; counts.len()];
+    ids.iter().zip(0..).for_each(|(&id, position)| positions[id as usize] = position);
+    (ids, positions)
+}
 
 /// What is known of one item.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,7 +98,7 @@ impl Baskets {
     pub(crate) fn push(&mut self, ids: &[u32], weight: u64) -> Result<usize> {
         let weight = self.check_room(weight)?;
         let start = self.entries.len();
-        check_entries(start + ids.len())?;
+        self.check_size(ids.len())?;
         if weight == 0 {
             return Ok(0);
         }
@@ -102,13 +115,47 @@ impl Baskets {
             }
         }
         self.entries.truncate(start + len);
+        self.end_row(weight);
+        Ok(ids.len() - len)
+    }
+
+    /// Appends a row of distinct ids and leaves them for [`tally`](Self::tally) to count.
+    #[inline]
+    pub(crate) fn push_uncounted(&mut self, ids: &[u32], weight: u64) -> Result<()> {
+        let weight = self.check_room(weight)?;
+        self.check_size(ids.len())?;
+        if weight > 0 {
+            self.entries.extend_from_slice(ids);
+            self.end_row(weight);
+        }
+        Ok(())
+    }
+
+    /// Counts all rows anew, over ids below `items`.
+    pub(crate) fn tally(&mut self, items: usize) {
+        let mut tallies = vec![ItemTally::default(); items];
+        if self.weights.is_empty() {
+            self.entries.iter().for_each(|&id| tallies[id as usize].count += 1);
+        } else {
+            self.rows().for_each(|(ids, weight)| ids.iter().for_each(|&id| tallies[id as usize].count += weight));
+        }
+        self.tallies = tallies;
+    }
+
+    #[inline]
+    fn check_size(&self, more_entries: usize) -> Result<()> {
+        within(self.row_ends.len() as u64 + 1, MAX_ENTRIES, "baskets that are added one by one")?;
+        check_entries(self.entries.len() + more_entries)
+    }
+
+    #[inline]
+    fn end_row(&mut self, weight: u32) {
         if weight != 1 {
             self.weights.resize(self.row_ends.len(), 1);
             self.weights.push(weight);
         }
         self.row_ends.push(self.entries.len() as u32);
         self.total_weight += weight;
-        Ok(ids.len() - len)
     }
 
     /// Counts baskets that are not stored. Their items follow through [`count_item`](Self::count_item).
@@ -197,22 +244,17 @@ impl Baskets {
         }
     }
 
-    /// Starts anew over `items` items, in the same memory.
-    pub(crate) fn reset(&mut self, items: usize) {
+    /// Starts anew, in the same memory.
+    pub(crate) fn clear(&mut self) {
         self.forget_rows();
-        self.tallies.clear();
-        self.tallies.resize(items, ItemTally::default());
         self.total_weight = 0;
     }
 
-    /// Adds more copies of a row. The caller keeps the total within bounds.
+    /// Adds more copies of an uncounted row. The caller keeps the total within bounds.
     pub(crate) fn repeat_row(&mut self, row: usize, weight: u32) {
         self.weights.resize(self.weights.len().max(row + 1), 1);
         self.weights[row] += weight;
         self.total_weight += weight;
-        for index in 0..self.row(row).len() {
-            self.count_item(self.row(row)[index], weight);
-        }
     }
 }
 

@@ -138,7 +138,7 @@ impl<T: Hash + Eq> TransactionDbBuilder<T> {
         multiplicity: u64,
         intern: impl Fn(&mut Self, L) -> Result<u32>,
     ) -> Result<()> {
-        // A basket that is not added must not leave its labels behind.
+        // A basket of no copies, or one too many, must not leave its labels behind.
         if self.baskets.check_room(multiplicity)? == 0 {
             return Ok(());
         }

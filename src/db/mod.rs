@@ -16,11 +16,11 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use baskets::{Baskets, MAX_BASKETS};
+pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count};
 pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
 pub use labels::Items;
-pub(crate) use labels::{caption, write_set};
+pub(crate) use labels::write_set;
 pub(crate) use postings::Postings;
 pub use selection::Selection;
 pub(crate) use selection::marked_ids;
@@ -87,6 +87,11 @@ impl<T> Origin<T> {
             return (0..self.labels().len() as u32).map(Some).collect();
         }
         self.labels().iter().map(|label| other.catalog.id(label)).collect()
+    }
+
+    /// The number of items that are in a basket.
+    pub(crate) fn occurring_items(&self) -> usize {
+        self.item_counts.iter().filter(|&&count| count > 0).count()
     }
 
     /// Whether both have the same labels, in the same order, and the same counts.

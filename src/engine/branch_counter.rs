@@ -3,10 +3,11 @@
 use super::layout::{AlignedWords, Columns, FpTree, MaskRows, Projection, RowSource, Shape};
 use super::ranking::Ranking;
 use crate::Result;
+use crate::branchless::grow;
 use crate::db::Baskets;
 use crate::itemsets::TrieWalk;
 use crate::query::Monitor;
-use crate::simd::{BLOCK_WORDS, Kernels, dispatch, grow};
+use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 
 /// An FP-tree whose items are numbered as *keys*, rarest first. A set's lowest key is then the item
 /// whose conditional pattern base holds all the others.

@@ -1,20 +1,17 @@
 //! Mining straight into a trie, for callers that want rules and not the itemsets.
 
-use std::sync::{Mutex, PoisonError};
-
 use super::emit::{CountOutput, Step};
 use super::ranking::Ranking;
 use super::search::{Order, Strategy, search};
-use crate::db::Baskets;
-use crate::itemsets::{NODE_BYTES, SetTrie};
+use crate::db::{Baskets, NO_ID};
+use crate::itemsets::{DepthSizes, NODE_BYTES, SetTrie};
 use crate::query::{Control, Goal, Lengths, Monitor, Target};
-use crate::results::{Collector, Leaders, Output, Position, Sink};
-use crate::simd::grow;
-use crate::{Error, Result, RuleMetrics};
+use crate::results::{Collector, Output, Position, Sink};
+use crate::{Error, Result};
 
 /// A search without perfect extensions cannot see an explosion coming. So past this many bytes the
 /// sets are first counted, which can, and only then mined again.
-const UNCOUNTED_BYTES: u64 = 1 << 27;
+const UNCOUNTED_BYTES: u64 = 1 << 28;
 
 /// Sets and their counts, over *keys* that stand for their items.
 pub(crate) struct KeyedSets {
@@ -24,91 +21,63 @@ pub(crate) struct KeyedSets {
 }
 
 impl KeyedSets {
-    /// By id, below `id_bound`: its key, or `u32::MAX` if it has none.
+    /// By id, below `id_bound`: its key, or [`NO_ID`] if it has none.
     pub(crate) fn keys(&self, id_bound: usize) -> Vec<u32> {
-        let mut keys = vec![u32::MAX; id_bound];
+        let mut keys = vec![NO_ID; id_bound];
         self.ids.iter().zip(0..).for_each(|(&id, key)| keys[id as usize] = key);
         keys
     }
 }
 
-/// When a search for the top rules has found enough sets to raise its minimum count.
-#[derive(Clone, Copy)]
-pub(crate) struct Enough<'a> {
-    /// Either this many sets will do,
-    pub(crate) sets: u64,
-    /// or this many that are sure to give a rule.
-    pub(crate) rules: u64,
-    /// Judges the rule that predicts a set's most frequent item, given the set's length. That one
-    /// is the likeliest to be confident, and its counts are at hand.
-    pub(crate) is_rule: &'a (dyn Fn(u32, RuleMetrics) -> bool + Sync),
-}
-
 /// Finds the sets of at most `max_len` items that reach `min_count`. This takes a fraction of the
 /// time and memory of collecting and then indexing them, since they are found in the trie's order.
 pub(crate) fn all_sets(baskets: &Baskets, min_count: u64, max_len: usize, control: &Control) -> Result<KeyedSets> {
-    let goal = Goal { min_count, target: Target::All, lengths: Lengths::up_to(max_len) };
-    Ok(within_budget(baskets, goal, None, control)?.0)
-}
-
-/// Like [`all_sets`], but raises the minimum count as far as leaves `enough`, and tells how far.
-pub(crate) fn leading_sets(
-    baskets: &Baskets,
-    goal: Goal,
-    enough: Enough<'_>,
-    control: &Control,
-) -> Result<(KeyedSets, u64)> {
-    within_budget(baskets, goal, Some(enough), control)
-}
-
-fn within_budget(
-    baskets: &Baskets,
-    goal: Goal,
-    enough: Option<Enough<'_>>,
-    control: &Control,
-) -> Result<(KeyedSets, u64)> {
+    let lengths = Lengths::up_to(max_len);
+    let goal = Goal { min_count, target: Target::All, lengths };
     let control = control.for_intermediate_step();
     let modest = control.clone().memory_budget(control.budget().min(UNCOUNTED_BYTES));
-    let monitor = &Monitor::start(&modest)?;
-    match mine_in_order(baskets, goal, enough, monitor) {
+    match mine_in_order(baskets, goal, &Monitor::start(&modest)?, None) {
         Err(Error::MemoryBudget { .. }) => {}
         outcome => return outcome,
     }
-    let goal = Goal { min_count: goal.min_count.max(monitor.floor().into()), ..goal };
-    let counting = control.clone().max_results(control.budget() / NODE_BYTES as u64);
+    let counting = control.clone().max_results(control.budget() / (2 * NODE_BYTES) as u64);
     let monitor = &Monitor::start(&counting)?;
-    let output = CountOutput { monitor, lengths: goal.lengths };
-    match search(baskets, goal, Strategy::Vertical, Order::Quickest, monitor, &output) {
+    match search(baskets, goal, Strategy::Vertical, Order::Quickest, monitor, &CountOutput { monitor, lengths }) {
         Err(Error::ResultLimit { .. }) => Err(monitor.out_of_memory()),
-        counted => counted.and_then(|()| mine_in_order(baskets, goal, enough, &Monitor::start(&control)?)),
+        counted => counted.and_then(|()| mine_in_order(baskets, goal, &Monitor::start(&control)?, None)),
     }
 }
 
-fn mine_in_order(
+/// Mines the sets that reach the goal's count and the monitor's final floor. Each task's steps first
+/// go to a sink of `watcher`, which may raise that floor.
+pub(super) fn mine_in_order(
     baskets: &Baskets,
     goal: Goal,
-    enough: Option<Enough<'_>>,
     monitor: &Monitor<'_>,
-) -> Result<(KeyedSets, u64)> {
+    watcher: Option<&dyn Output<Step>>,
+) -> Result<KeyedSets> {
     let ranking = Ranking::new(baskets, |_, count| u64::from(count) >= goal.min_count, monitor);
     let collector = Collector::intermediate(monitor);
-    let race = enough.map(|enough| (enough, Mutex::new([enough.sets, enough.rules].map(Leaders::new))));
-    let output = NodeOutput { baskets, keys: &ranking.columns, nodes: &collector, monitor, race };
+    let output = NodeOutput { keys: &ranking.columns, nodes: &collector, watcher };
     search(baskets, goal, Strategy::Vertical, Order::ByRank, monitor, &output)?;
 
     // Sets below the final minimum may lack subsets, which were searched for when it was higher.
-    let (mut trie, floor) = (SetTrie::new(baskets.total_weight()), monitor.floor());
-    for (index, node) in collector.into_store().into_records().enumerate() {
-        if index % (1 << 20) == 0 {
-            monitor.check()?;
-        }
-        if node.count >= floor {
-            trie.push(node.depth as usize, node.key, node.count);
-        }
+    let (nodes, floor, mut sizes) = (collector.into_store(), monitor.floor(), DepthSizes::default());
+    for batch in nodes.batches() {
+        monitor.check()?;
+        batch.iter().filter(|node| node.count >= floor).for_each(|node| sizes.add(node.depth as usize));
+    }
+    monitor.claim(nodes.len() as u128 * NODE_BYTES)?;
+    let mut trie = SetTrie::with_room(baskets.total_weight(), &sizes);
+    for batch in nodes.into_batches() {
+        monitor.check()?;
+        batch
+            .iter()
+            .filter(|node| node.count >= floor)
+            .for_each(|node| trie.push(node.depth as usize, node.key, node.count));
     }
     trie.close();
-    let ids = ranking.candidates.iter().map(|candidate| candidate.item).collect();
-    Ok((KeyedSets { trie, ids }, goal.min_count.max(floor.into())))
+    Ok(KeyedSets { trie, ids: ranking.candidates.iter().map(|candidate| candidate.item).collect() })
 }
 
 #[derive(Clone, Copy)]
@@ -118,62 +87,40 @@ struct Node {
     count: u32,
 }
 
-/// In [`Order::ByRank`] each step that reports adds one item, so it is one node of the trie.
+/// In [`Order::ByRank`] each step that reports adds one item, so it is one node of the trie. These
+/// are those steps, each with that item's id.
+pub(super) fn node_steps<'a>(ids: &'a [u32], steps: &'a [Step]) -> impl Iterator<Item = (&'a Step, u32)> {
+    steps.iter().filter(|step| step.count > 0 && step.required > 0).map(|step| (step, ids[step.start as usize]))
+}
+
 struct NodeOutput<'a> {
-    baskets: &'a Baskets,
     /// By id.
     keys: &'a [u32],
     nodes: &'a dyn Output<Node>,
-    monitor: &'a Monitor<'a>,
-    /// The leaders among the sets, and among those that give a rule.
-    race: Option<(Enough<'a>, Mutex<[Leaders; 2]>)>,
+    watcher: Option<&'a dyn Output<Step>>,
 }
 
 struct NodeSink<'a> {
-    output: &'a NodeOutput<'a>,
+    keys: &'a [u32],
     nodes: Box<dyn Sink<Node> + 'a>,
+    watcher: Option<Box<dyn Sink<Step> + 'a>>,
     batch: Vec<Node>,
-    /// By length, the count of the latest set; 0 where that is another task's.
-    prefix_counts: Vec<u32>,
 }
 
 impl Output<Step> for NodeOutput<'_> {
     fn open(&self, position: &Position) -> Box<dyn Sink<Step> + '_> {
-        Box::new(NodeSink {
-            output: self,
-            nodes: self.nodes.open(position),
-            batch: Vec::new(),
-            prefix_counts: Vec::new(),
-        })
+        let watcher = self.watcher.map(|watcher| watcher.open(position));
+        Box::new(NodeSink { keys: self.keys, nodes: self.nodes.open(position), watcher, batch: Vec::new() })
     }
 }
 
 impl Sink<Step> for NodeSink<'_> {
     fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
-        let NodeOutput { baskets, keys, monitor, ref race, .. } = *self.output;
-        let sets = || {
-            steps.iter().filter(|step| step.count > 0 && step.required > 0).map(|step| (step, ids[step.start as usize]))
-        };
-        if let Some((enough, leaders)) = race {
-            let [all, sure] = &mut *leaders.lock().unwrap_or_else(PoisonError::into_inner);
-            for (&Step { required: len, count, .. }, id) in sets() {
-                grow(&mut self.prefix_counts, len as usize + 1);
-                self.prefix_counts[len as usize] = count;
-                let (antecedent_count, consequent_count) =
-                    (self.prefix_counts[len as usize - 1], baskets.item_count(id));
-                let metrics =
-                    RuleMetrics { count, antecedent_count, consequent_count, basket_count: baskets.total_weight() };
-                all.add(count, 1);
-                sure.add(count, u128::from(antecedent_count > 0 && (enough.is_rule)(len, metrics)));
-            }
-            monitor.raise_floor(all.floor().max(sure.floor()).unwrap_or(0));
-        }
+        self.watcher.as_mut().map_or(Ok(()), |watcher| watcher.accept(ids, steps))?;
+        let node =
+            |(step, id): (&Step, u32)| Node { depth: step.required, key: self.keys[id as usize], count: step.count };
         self.batch.clear();
-        self.batch.extend(sets().map(|(step, id)| Node {
-            depth: step.required,
-            key: keys[id as usize],
-            count: step.count,
-        }));
+        self.batch.extend(node_steps(ids, steps).map(node));
         if self.batch.is_empty() { Ok(()) } else { self.nodes.accept(&[], &self.batch) }
     }
 

@@ -8,11 +8,14 @@ mod layout;
 pub(crate) mod parallel;
 mod ranking;
 mod recount;
+mod rule_race;
 mod search;
 mod threshold_guess;
 
-pub(crate) use keyed_sets::{Enough, KeyedSets, all_sets, leading_sets};
+pub(crate) use keyed_sets::{KeyedSets, all_sets};
+pub(crate) use layout::check_at;
 pub(crate) use ranking::Share;
 pub(crate) use recount::{Scope, recount};
+pub(crate) use rule_race::{Enough, leading_sets};
 pub(crate) use search::{Order, Strategy, is_sparse, search, search_share};
 pub(crate) use threshold_guess::{guess_threshold, kth_item_count, lower_threshold};

@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::layout::{Candidate, DROPPED, RowSource, Shape, check_at};
+use super::layout::{Candidate, RowSource, Shape, check_at};
 use crate::Result;
 use crate::db::Baskets;
+use crate::db::NO_ID;
 use crate::query::Monitor;
 
 /// The baskets in terms of the root database's columns.
@@ -13,7 +14,7 @@ pub(super) struct Ranking<'a> {
     monitor: &'a Monitor<'a>,
     /// In column order. Equal counts go by id.
     pub(super) candidates: Vec<Candidate>,
-    /// By id: its column, or [`DROPPED`].
+    /// By id: its column, or [`NO_ID`].
     pub(super) columns: Vec<u32>,
     /// For a shard, by column: whether its branch is this shard's.
     is_owned: Option<Vec<bool>>,
@@ -46,7 +47,7 @@ impl<'a> Ranking<'a> {
     }
 
     fn in_order(baskets: &'a Baskets, mut candidates: Vec<Candidate>, monitor: &'a Monitor<'a>) -> Self {
-        let mut columns = vec![DROPPED; baskets.item_counts().len()];
+        let mut columns = vec![NO_ID; baskets.item_counts().len()];
         for (candidate, column) in candidates.iter_mut().zip(0..) {
             candidate.column = column;
             columns[candidate.item as usize] = column;

@@ -1,7 +1,7 @@
 //! Counting listed sets, or all their subsets, in a database.
 
 use super::branch_counter::{BranchCounter, KeyedTree};
-use super::emit::{Log, SetOutput, Step};
+use super::emit::{SetOutput, Step, send_sets};
 use super::keyed_sets::KeyedSets;
 use super::parallel::{self, Status, Task};
 use super::{Order, Strategy, search};
@@ -33,7 +33,7 @@ pub(crate) fn recount(baskets: &Baskets, sets: &Baskets, scope: Scope, control: 
     let lengths = Lengths::up_to(if let Scope::Subsets(max_len) = scope { max_len } else { usize::MAX });
     let output = SetOutput { monitor, lengths, batches: &collector };
     match scope {
-        Scope::Listed => Log::send_sets(keyed.rows().map(|(keys, _)| (keys, 1)), &output as &dyn Output<Step>)?,
+        Scope::Listed => send_sets(keyed.rows().map(|(keys, _)| (keys, 1)), &output as &dyn Output<Step>)?,
         // With the sets as baskets, their subsets are the sets that occur at all.
         Scope::Subsets(_) => search(
             &keyed,
@@ -53,8 +53,11 @@ pub(crate) fn recount(baskets: &Baskets, sets: &Baskets, scope: Scope, control: 
         &collector,
         monitor,
     )?;
-    for Found { depth, node, count } in collector.into_store().into_records() {
-        counted.trie.layers[depth as usize].counts[node as usize] = count;
+    for batch in collector.into_store().into_batches() {
+        monitor.check()?;
+        for Found { depth, node, count } in batch {
+            counted.trie.layers[depth as usize].counts[node as usize] = count;
+        }
     }
     Ok(counted)
 }

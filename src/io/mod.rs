@@ -1,14 +1,13 @@
 #![doc = include_str!("../../docs/files.md")]
 
-mod error;
 #[cfg(feature = "serde")]
 mod model;
 mod read;
 mod spill;
 mod write;
 
+pub use crate::error::file::{FileError, FileErrorKind};
 pub use crate::rules::RuleSource;
-pub use error::{FileError, FileErrorKind};
 pub use read::{Bins, Column, Loaded, ReadReport, Reader};
 pub use spill::{Feed, Spiller};
 pub use write::{Destination, Writer};

@@ -14,8 +14,8 @@ use std::iter::FusedIterator;
 use std::sync::OnceLock;
 
 pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
-pub(crate) use order::{order_by_count, sort_by_key_then_ids};
-pub(crate) use trie::{Layer, NODE_BYTES, SetTrie};
+pub(crate) use order::{SORT_BYTES, order_by_count, sort_by_key_then_ids};
+pub(crate) use trie::{DepthSizes, Layer, NODE_BYTES, SetTrie};
 pub use view::{Itemset, ItemsetBatch};
 pub(crate) use view::{SetRecord, set_at};
 pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
@@ -65,6 +65,17 @@ pub(crate) struct Provenance {
     pub(crate) min_count: u64,
     pub(crate) target: Target,
     pub(crate) complete: bool,
+    pub(crate) part: Option<ShardPart>,
+}
+
+/// What marks a result as all the sets of one shard, up to a length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ShardPart {
+    pub(crate) shard: u32,
+    /// With the database's counts, these two decide the plan.
+    pub(crate) shard_count: u32,
+    pub(crate) planned_count: u64,
+    pub(crate) max_len: u32,
 }
 
 impl<T> Itemsets<T> {
@@ -158,7 +169,8 @@ impl<T> Itemsets<T> {
     }
 
     /// Whether every subset of each set is here too, as [`rules`](Self::rules) requires. That holds
-    /// for [`Target::All`] without a minimum length, required items or a top k.
+    /// for [`Target::All`] without a minimum length, required items or a top k, unless this is one shard's
+    /// part or was filtered.
     pub fn is_complete(&self) -> bool {
         self.provenance.complete
     }

@@ -5,6 +5,9 @@ use super::{SetRecord, set_at, sort_lexicographically};
 use crate::Result;
 use crate::results::{Slot, Store};
 
+/// What sorting takes for each result, at most.
+pub(crate) const SORT_BYTES: u128 = 48;
+
 /// The slots of the first `limit` of `sets`, whose ids are below `id_bound`: most frequent first, then
 /// shortest, then by their ids. `check` may stop the work.
 pub(crate) fn order_by_count(

@@ -6,7 +6,7 @@ use super::lexicographic::{common_prefix, sort_lexicographically};
 use super::{SetRecord, set_at};
 use crate::Result;
 use crate::query::Monitor;
-use crate::results::Store;
+use crate::results::{Slot, Store};
 use crate::simd::Kernels;
 
 /// The bytes that one node takes.
@@ -63,6 +63,20 @@ impl Layer {
     }
 }
 
+/// By depth, the number of nodes that a trie will have.
+#[derive(Default)]
+pub(crate) struct DepthSizes(Vec<usize>);
+
+impl DepthSizes {
+    #[inline]
+    pub(crate) fn add(&mut self, depth: usize) {
+        if self.0.len() <= depth {
+            self.0.resize(depth + 1, 0);
+        }
+        self.0[depth] += 1;
+    }
+}
+
 /// Sets as paths, all in one order of their items; siblings ascend. Layer 0 holds one node, the empty set.
 #[derive(Clone, Debug)]
 pub(crate) struct SetTrie {
@@ -74,6 +88,19 @@ impl SetTrie {
         Self { layers: vec![Layer { items: vec![0], counts: vec![basket_count], child_bounds: Vec::new() }] }
     }
 
+    /// A trie whose layers need not grow while these many nodes are pushed.
+    pub(crate) fn with_room(basket_count: u32, sizes: &DepthSizes) -> Self {
+        let mut trie = Self::new(basket_count);
+        let room = |size: usize| Vec::with_capacity(size + 1);
+        let layers = sizes.0.iter().skip(1).map(|&size| Layer {
+            items: room(size),
+            counts: room(size),
+            child_bounds: room(size),
+        });
+        trie.layers.extend(layers);
+        trie
+    }
+
     /// Indexes collected sets whose ids are below `id_bound`. A `monitor` can stop the work.
     pub(crate) fn of_sets(
         sets: &Store<SetRecord>,
@@ -82,15 +109,20 @@ impl SetTrie {
         monitor: Option<&Monitor<'_>>,
     ) -> Result<Self> {
         let check = || monitor.map_or(Ok(()), Monitor::check);
-        let mut slots = Vec::new();
         if let Some(monitor) = monitor {
-            monitor.charge(sets.len() as u128 * NODE_BYTES)?;
-            monitor.reserve(&mut slots, sets.len())?;
+            monitor.claim(sets.len() as u128 * (NODE_BYTES + size_of::<(u64, Slot)>() as u128))?;
         }
-        slots.extend(sets.slots().map(|slot| (0, slot)));
+        let (mut slots, mut sizes) = (Vec::with_capacity(sets.len()), DepthSizes::default());
+        for slot in sets.slots() {
+            if slots.len().is_multiple_of(1 << 16) {
+                check()?;
+            }
+            sizes.add(set_at(sets.locate(slot)).0.len());
+            slots.push((0, slot));
+        }
         sort_lexicographically(&mut slots, id_bound, |slot| set_at(sets.locate(slot)).0, &check)?;
 
-        let mut trie = Self::new(basket_count);
+        let mut trie = Self::with_room(basket_count, &sizes);
         let mut previous: &[u32] = &[];
         let mut fetched = Vec::new();
         for part in slots.chunks(1 << 10) {
@@ -104,13 +136,7 @@ impl SetTrie {
                     .map(|(ids, count)| (ids, count, ids[ids.len() - 1])),
             );
             for &(ids, count, last) in &fetched {
-                for depth in common_prefix(previous, ids) + 1..ids.len() {
-                    trie.push(depth, ids[depth - 1], 0);
-                }
-                if ids != previous {
-                    trie.push(ids.len(), last, count);
-                }
-                previous = ids;
+                trie.push_path(std::mem::replace(&mut previous, ids), ids, last, count);
             }
         }
         trie.close();
@@ -128,6 +154,19 @@ impl SetTrie {
         layer.items.push(item);
         layer.counts.push(count);
         layer.child_bounds.push(first_child);
+    }
+
+    /// Appends the set `items`, which ends in `last` and follows `previous` in order, with those of
+    /// its prefixes that are new.
+    #[inline]
+    pub(crate) fn push_path(&mut self, previous: &[u32], items: &[u32], last: u32, count: u32) {
+        let shared = common_prefix(previous, items);
+        for depth in shared + 1..items.len() {
+            self.push(depth, items[depth - 1], 0);
+        }
+        if shared < items.len() {
+            self.push(items.len(), last, count);
+        }
     }
 
     /// Ends a series of [`push`](Self::push) calls.

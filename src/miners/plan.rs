@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{FrequentItemsetMiner, MiningJob, SetSearch};
 use crate::db::{Baskets, Origin, Selection, marked_ids};
-use crate::engine::emit::{Log, RequiredOutput, Step};
+use crate::engine::emit::{RequiredOutput, Step, send_sets};
 use crate::itemsets::{Itemsets, Provenance, set_at};
 use crate::query::{Goal, Monitor, Query, Target};
 use crate::results::Output;
@@ -98,12 +98,12 @@ impl SetSearch for Plan<'_> {
         let Goal { min_count, target, lengths } = self.goal;
         let provenance = if let Some(k) = self.top_k {
             let (sets, provenance) = self.top(k)?;
-            Log::send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
+            send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
             provenance
         } else {
             let algorithm = self.search(&self.baskets, self.goal, &self.monitor, output)?;
             let complete = target == Target::All && lengths.min == 1 && !self.requires_items;
-            Provenance { algorithm, min_count, target, complete }
+            Provenance { algorithm, min_count, target, complete, part: None }
         };
         self.monitor.finish();
         Ok(provenance)

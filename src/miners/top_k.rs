@@ -12,7 +12,7 @@ use crate::Result;
 use crate::db::Baskets;
 use crate::engine::emit::{SetOutput, Step};
 use crate::engine::{guess_threshold, is_sparse, kth_item_count, lower_threshold};
-use crate::itemsets::{Provenance, SetRecord, order_by_count, set_at};
+use crate::itemsets::{Provenance, SORT_BYTES, SetRecord, order_by_count, set_at};
 use crate::query::{Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Leaders, Output, Position, Sink, Store};
 
@@ -141,11 +141,15 @@ impl Plan<'_> {
         let mut standings = self.race(k, true)?;
         let control = self.monitor.control().for_intermediate_step();
         let (monitor, lengths) = (&Monitor::start(&control)?, self.goal.lengths);
+        monitor.charge(
+            standings.logs.iter().map(|(ids, steps)| (size_of_val(&ids[..]) + size_of_val(&steps[..])) as u128).sum(),
+        )?;
         let (collector, mut silenced) = (Collector::new(monitor), Vec::new());
         for (counts, lengths) in standings.bands(k, lengths) {
             let expander = SetOutput { monitor, lengths, batches: &collector };
             let mut sink = expander.open(&Position::default());
             for (ids, steps) in &standings.logs {
+                monitor.check()?;
                 let silence =
                     |step: &Step| Step { count: if counts.contains(&step.count) { step.count } else { 0 }, ..*step };
                 silenced.clear();
@@ -158,9 +162,19 @@ impl Plan<'_> {
         }
         standings.logs.clear();
         let mut sets = collector.into_store();
+        monitor.claim(sets.len() as u128 * SORT_BYTES)?;
         let order = order_by_count(&sets, self.baskets.item_counts().len(), k, &|| monitor.check())?;
         let min_count = order.last().map_or(1, |&slot| set_at(sets.locate(slot)).1.into());
         sets.set_order(order);
-        Ok((sets, Provenance { algorithm: standings.algorithm, min_count, target: self.goal.target, complete: false }))
+        Ok((
+            sets,
+            Provenance {
+                algorithm: standings.algorithm,
+                min_count,
+                target: self.goal.target,
+                complete: false,
+                part: None,
+            },
+        ))
     }
 }

@@ -151,6 +151,16 @@ impl<'a> Monitor<'a> {
         add_within(&self.bytes, bytes, self.control.memory_budget).ok_or_else(|| self.out_of_memory())
     }
 
+    /// Takes bytes from the budget for buffers that are about to be allocated infallibly, and fails
+    /// now if the allocator would refuse them.
+    pub(crate) fn claim(&self, bytes: u128) -> Result<()> {
+        self.charge(bytes)?;
+        let mut probe = Vec::<u8>::new();
+        let reserved = self.reserve(&mut probe, bytes.try_into().unwrap_or(usize::MAX));
+        std::hint::black_box(&probe);
+        reserved
+    }
+
     /// Fails if results that are certain to come would break the result limit or the budget.
     pub(crate) fn foresee(&self, results: u128, bytes: u128) -> Result<()> {
         if self.control.max_results < u64::MAX && results > self.results_left().into() {

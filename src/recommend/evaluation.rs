@@ -78,8 +78,7 @@ impl Evaluation {
             self.popularity.absorb(part.popularity);
         }
         for scores in [&mut self.recommender, &mut self.popularity] {
-            scores.shown.sort_unstable();
-            scores.shown.dedup();
+            scores.drop_repeats();
         }
         self
     }
@@ -137,12 +136,20 @@ impl Scores {
 
     fn record(&mut self, list: impl Iterator<Item = Pick>, hidden: Option<u32>, weight: u64) {
         self.queries += weight;
+        if self.shown.len() > 4 * self.catalog_size.max(1 << 12) {
+            self.drop_repeats();
+        }
         for (position, pick) in list.enumerate() {
             self.shown.push(pick.item);
             if Some(pick.item) == hidden {
                 self.add_hits(position, weight);
             }
         }
+    }
+
+    fn drop_repeats(&mut self) {
+        self.shown.sort_unstable();
+        self.shown.dedup();
     }
 
     fn add_hits(&mut self, position: usize, hits: u64) {
@@ -183,7 +190,8 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
         }
         let (baskets, own_ids) = (test.whole_baskets()?, test.origin().ids_in(&self.rules.origin));
         let own_items: Vec<Option<u32>> = own_ids.into_iter().map(|id| Some(self.popularity[id? as usize])).collect();
-        let empty = || Evaluation::new(k, self.by_popularity.len());
+        let catalog_size = self.rules.origin.occurring_items();
+        let empty = || Evaluation::new(k, catalog_size);
         let evaluate_part = |&first: &usize| {
             let mut part = empty();
             for (ids, weight) in (first..baskets.row_count().min(first + BASKETS_PER_PART))
@@ -244,6 +252,7 @@ impl RecommenderBuilder {
             });
             self.fit(&training)?.evaluate_with(&test, k, &Monitor::start(&control)?)
         };
-        Ok(Evaluation::new(k, db.labels().len()).merge((0..fold_count).map(evaluate_fold).collect::<Result<Vec<_>>>()?))
+        Ok(Evaluation::new(k, db.origin().occurring_items())
+            .merge((0..fold_count).map(evaluate_fold).collect::<Result<Vec<_>>>()?))
     }
 }

@@ -1,10 +1,10 @@
 //! Finding the rules whose antecedent lies within a basket.
 
 use super::basket::Basket;
-use crate::itemsets::{SetTrie, common_prefix, sort_lexicographically};
+use crate::branchless::set_bits;
+use crate::itemsets::{SetTrie, sort_lexicographically};
 use crate::metrics::{Metric, descending_rank};
 use crate::rules::Rules;
-use crate::simd::set_bits;
 
 /// One item that one rule predicts. A smaller entry is a better one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,13 +54,7 @@ impl Index {
             // With every item at the root, the first step of a lookup needs no search.
             (previous.first().map_or(0, |first| first + 1)..items[0])
                 .for_each(|item| index.antecedents.push(1, item, 0));
-            for depth in common_prefix(previous, items) + 1..=items.len() {
-                index.antecedents.push(
-                    depth,
-                    items[depth - 1],
-                    if depth == items.len() { index.bounds.len() as u32 - 1 } else { 0 },
-                );
-            }
+            index.antecedents.push_path(previous, items, items[items.len() - 1], index.bounds.len() as u32 - 1);
             previous = items;
             group.sort_unstable_by_key(|&(_, rule)| rule);
             for slot in group.iter().map(|&(_, rule)| slots[rule as usize]) {

@@ -9,13 +9,13 @@ mod recommendation;
 mod scoring;
 
 use std::borrow::Borrow;
-use std::cmp::Reverse;
 use std::fmt;
 use std::hash::Hash;
 
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
+use crate::db::by_descending_count;
 use crate::{Result, Rules, TransactionDb};
 use basket::Basket;
 pub use builder::RecommenderBuilder;
@@ -76,11 +76,8 @@ impl<T> Recommender<T> {
     /// # Ok::<(), arules::Error>(())
     /// ```
     pub fn from_rules(mut rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
-        let (scoring, counts) = (scoring.into(), &rules.origin.item_counts);
-        let mut by_popularity: Vec<u32> = (0..counts.len() as u32).collect();
-        by_popularity.sort_by_key(|&id| Reverse(counts[id as usize]));
-        let mut popularity = vec![0; counts.len()];
-        by_popularity.iter().zip(0..).for_each(|(&id, position)| popularity[id as usize] = position);
+        let (scoring, (by_popularity, popularity)) =
+            (scoring.into(), by_descending_count(&rules.origin.item_counts, 0));
         let index = Index::new(&mut rules, scoring.metric(), &popularity);
         Self { rules, index, by_popularity, popularity, scoring, fills_up: true }
     }

@@ -23,7 +23,7 @@ impl Leaders {
         let shift = (u32::BITS - count.leading_zeros()).saturating_sub(PRECISION);
         let bucket = ((shift << (PRECISION - 1)) + (count >> shift)) as usize;
         if bucket >= self.lowest {
-            crate::simd::grow(&mut self.buckets, bucket + 1);
+            crate::branchless::grow(&mut self.buckets, bucket + 1);
             self.buckets[bucket] += results;
             self.total += results;
         }

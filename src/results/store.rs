@@ -74,9 +74,14 @@ impl<R> Store<R> {
         Slots { store: self, index: 0, end: self.len(), stored: Slot::default() }
     }
 
-    /// The records in the order in which they were found, each chunk freed once it is passed.
-    pub(crate) fn into_records(self) -> impl Iterator<Item = R> {
-        self.chunks.into_iter().flat_map(|chunk| chunk.records)
+    /// The records in the order in which they were found.
+    pub(crate) fn batches(&self) -> impl Iterator<Item = &[R]> {
+        self.chunks.iter().map(|chunk| &chunk.records[..])
+    }
+
+    /// Like [`batches`](Self::batches), but each is freed once it is passed.
+    pub(crate) fn into_batches(self) -> impl Iterator<Item = Vec<R>> {
+        self.chunks.into_iter().map(|chunk| chunk.records)
     }
 
     pub(crate) fn set_order(&mut self, order: Vec<Slot>) {

@@ -2,8 +2,9 @@
 //!
 //! Subsets of the itemset are masks with a bit for each position in the trie's order.
 
+use crate::branchless::set_bits;
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
-use crate::simd::{Kernels, set_bits};
+use crate::simd::Kernels;
 use crate::{Error, Result};
 
 /// The logarithm of the most subsets remembered: all those of a set of this length.

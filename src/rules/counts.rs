@@ -3,19 +3,17 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
+use crate::db::NO_ID;
 use crate::db::{Baskets, Origin};
 use crate::engine::{KeyedSets, Scope, recount};
 use crate::itemsets::{Itemsets, SetTrie};
 use crate::query::{Control, Monitor};
 use crate::{Error, Result, TransactionDb};
 
-/// In [`Counts::keys`], an item that the data does not have.
-pub(super) const UNKNOWN: u32 = u32::MAX;
-
 /// A trie of counts, and the way into it from a result's ids.
 pub(super) struct Counts<'a> {
     pub(super) trie: Cow<'a, SetTrie>,
-    /// By the result's id.
+    /// By the result's id; [`NO_ID`] for an item that the data does not have.
     pub(super) keys: Vec<u32>,
 }
 
@@ -54,7 +52,7 @@ impl<'a> Counts<'a> {
         let counted: KeyedSets = recount(db.whole_baskets()?, &listed, scope, control)?;
         let keys = counted.keys(db.labels().len());
         Ok(Self {
-            keys: db_ids.iter().map(|id| id.map_or(UNKNOWN, |id| keys[id as usize])).collect(),
+            keys: db_ids.iter().map(|id| id.map_or(NO_ID, |id| keys[id as usize])).collect(),
             trie: Cow::Owned(counted.trie),
         })
     }
@@ -68,7 +66,7 @@ impl<'a> Counts<'a> {
         if !itemsets.is_complete() {
             return Err(Error::IncompleteItemsets);
         }
-        let keys = origin.ids_in(&itemsets.origin).into_iter().map(|id| id.unwrap_or(UNKNOWN)).collect();
+        let keys = origin.ids_in(&itemsets.origin).into_iter().map(|id| id.unwrap_or(NO_ID)).collect();
         Ok(Self { trie: Cow::Borrowed(itemsets.index(Some(monitor))?), keys })
     }
 
@@ -87,7 +85,7 @@ impl<'a> Counts<'a> {
 
     /// By key, the result's id.
     pub(super) fn ids(&self) -> Vec<u32> {
-        let known = || self.keys.iter().zip(0..).filter(|&(&key, _)| key != UNKNOWN);
+        let known = || self.keys.iter().zip(0..).filter(|&(&key, _)| key != NO_ID);
         let mut ids = vec![0; known().map(|(&key, _)| key as usize + 1).max().unwrap_or(0)];
         known().for_each(|(&key, id)| ids[key as usize] = id);
         ids

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 
 use super::Rules;
-use crate::simd::set_bits;
+use crate::branchless::set_bits;
 
 impl<T: Display> Rules<T> {
     /// The first `max_rules` rules as a graph in Graphviz's DOT language; `dot -Tsvg` draws it.
@@ -57,5 +57,5 @@ impl<T: Display> Rules<T> {
 
 /// Graphviz reads backslash escapes and HTML entities in a label, and refuses very long ones.
 fn escaped(label: &str) -> String {
-    crate::db::caption(label, 200).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    crate::caption::caption(label, 200).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }

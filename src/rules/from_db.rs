@@ -38,8 +38,17 @@ pub(super) fn needed_sets<T>(
     recount(baskets, &listed, Scope::Subsets(max_len), &query.control)
 }
 
+/// A count that at least `sets` of the needed sets reach, or 1 if there are fewer.
+pub(super) fn count_for_sets<T>(db: &TransactionDb<T>, sets: u64, query: &RuleQuery, places: &Places) -> Result<u64> {
+    let wanted = itemset_query(db, Support::TopK(sets), query, places);
+    let Some(anchors) = anchors(db.whole_baskets()?, 1, places) else { return db.min_count_for(wanted) };
+    anchors.into_iter().try_fold(1, |highest, anchor| {
+        Ok(db.min_count_for(wanted.clone().require(&Selection::new(anchor, db.origin())))?.max(highest))
+    })
+}
+
 /// A query for the itemsets that can be split into such rules.
-pub(super) fn itemset_query<T>(db: &TransactionDb<T>, support: Support, query: &RuleQuery, places: &Places) -> Query {
+fn itemset_query<T>(db: &TransactionDb<T>, support: Support, query: &RuleQuery, places: &Places) -> Query {
     let wanted = Query::new(support)
         .min_len(query.min_len.max(2))
         .max_len(query.longest().max(2))

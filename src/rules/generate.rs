@@ -3,11 +3,12 @@
 use super::consequents::{Outlook, Split, SubsetMemo};
 use super::sides::{Place, Places, Side};
 use super::{RuleQuery, RuleRecord};
+use crate::branchless::{grow, set_bits};
 use crate::engine::parallel::{self, Status, Task};
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
 use crate::query::Monitor;
 use crate::results::{Output, Sink};
-use crate::simd::{Kernels, dispatch, grow, set_bits};
+use crate::simd::{Kernels, dispatch};
 use crate::{Error, Result};
 
 /// Rules after which a batch is passed on; it then still fits the second-level cache.

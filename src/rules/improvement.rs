@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::Rule;
 use super::lattice::{Lattice, Set};
+use crate::branchless::set_bits;
 use crate::query::Monitor;
-use crate::simd::set_bits;
 use crate::{Error, Result};
 
 /// A confidence as its two counts, which compare exactly.
@@ -45,19 +45,33 @@ pub(super) struct Generalisations<'a> {
     /// For consequents of one item: by length, then by node and position. A [`Confidence`] as an
     /// array, so that the allocator hands out zeroed pages and untouched ones cost nothing.
     best_for_item: Vec<Vec<[u32; 2]>>,
+    /// For longer consequents. A set of n items has 3ⁿ of these, so they are forgotten now and then.
     best_for_set: HashMap<Split, [u32; 2]>,
+    most_remembered: usize,
+    monitor: &'a Monitor<'a>,
 }
 
 impl<'a> Generalisations<'a> {
-    pub(super) fn new(lattice: Lattice<'a>, monitor: &Monitor<'_>) -> Result<Self> {
-        monitor.charge(lattice.sizes().sum::<usize>() as u128 * size_of::<Confidence>() as u128)?;
+    pub(super) fn new(lattice: Lattice<'a>, monitor: &'a Monitor<'a>) -> Result<Self> {
+        let size = lattice.sizes().sum::<usize>();
+        monitor.claim(size as u128 * size_of::<Confidence>() as u128)?;
         let best_for_item = lattice.sizes().map(|size| vec![[0; 2]; size]).collect();
-        Ok(Self { lattice, best_for_item, best_for_set: HashMap::new() })
+        Ok(Self {
+            lattice,
+            best_for_item,
+            best_for_set: HashMap::new(),
+            most_remembered: (size / 8).max(1 << 16),
+            monitor,
+        })
     }
 
     /// The highest confidence with the rule's consequent and a proper subset of its antecedent.
     /// Unless `is_exact`, the first that is as high as the rule's own will do.
     pub(super) fn best<T>(&mut self, rule: Rule<'a, T>, is_exact: bool) -> Result<Confidence> {
+        if self.best_for_set.len() > self.most_remembered {
+            self.best_for_set.clear();
+            self.monitor.check()?;
+        }
         let set = self.lattice.locate(rule.ids)?;
         if set.len as usize != rule.ids.len() {
             return Err(Error::DatabaseMismatch);

@@ -1,9 +1,11 @@
 //! Moving from a rule's itemset to its subsets without a search.
 
-use super::counts::{Counts, UNKNOWN};
+use super::counts::Counts;
+use crate::branchless::set_bits;
+use crate::db::NO_ID;
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
 use crate::query::Monitor;
-use crate::simd::{Kernels, dispatch, set_bits};
+use crate::simd::{Kernels, dispatch};
 use crate::{Error, Result};
 
 /// A set in the trie. A *position* is an index into its items in the trie's order.
@@ -32,7 +34,7 @@ impl<'a> Lattice<'a> {
     pub(super) fn new(counts: &'a Counts<'a>, longest: usize, monitor: &Monitor<'_>) -> Result<Self> {
         let layers = counts.trie.layers.iter().take(longest + 1);
         let sizes: Vec<usize> = layers.enumerate().map(|(len, layer)| len * layer.items.len()).collect();
-        monitor.charge(sizes.iter().sum::<usize>() as u128 * size_of::<u32>() as u128)?;
+        monitor.claim(sizes.iter().sum::<usize>() as u128 * size_of::<u32>() as u128)?;
         let mut links: Vec<Vec<u32>> = sizes.into_iter().map(Vec::with_capacity).collect();
         dispatch!(monitor.tuning().simd, simd => link(simd, &counts.trie, &mut links, monitor))?;
         Ok(Self { counts, links, located: Default::default(), positions: [0; _], keys: [0; _], trail: Vec::new() })
@@ -47,13 +49,13 @@ impl<'a> Lattice<'a> {
     #[inline]
     pub(super) fn locate(&mut self, ids: &'a [u32]) -> Result<Set> {
         if !std::ptr::eq(ids, self.located.0) {
-            let mut unsorted = [UNKNOWN; LONGEST_SET];
+            let mut unsorted = [NO_ID; LONGEST_SET];
             unsorted.iter_mut().zip(ids).for_each(|(key, &id)| *key = self.counts.keys[id as usize]);
             let (unsorted, mut len) = (&unsorted[..ids.len()], 0);
             for (&key, position) in unsorted.iter().zip(&mut self.positions) {
                 *position = unsorted.iter().map(|&other| u8::from(other < key)).sum();
                 self.keys[usize::from(*position)] = key;
-                len += usize::from(key != UNKNOWN);
+                len += usize::from(key != NO_ID);
             }
             let node = self.counts.trie.find(&self.keys[..len], &mut self.trail).ok_or(Error::DatabaseMismatch)?;
             self.located = (ids, Set { len: len as u32, node });

@@ -11,6 +11,7 @@ mod lattice;
 mod prune;
 mod query;
 mod recount;
+mod rescore;
 mod sides;
 mod source;
 #[cfg(test)]
@@ -26,7 +27,7 @@ use std::iter::FusedIterator;
 
 pub use prune::SubsetCounts;
 pub use query::RuleQuery;
-pub use recount::Rescored;
+pub use rescore::Rescored;
 pub use sides::Side;
 pub use source::RuleSource;
 pub(crate) use view::RuleRecord;

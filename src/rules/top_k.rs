@@ -5,13 +5,13 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::from_db::{itemset_query, needed_sets};
+use super::from_db::{count_for_sets, needed_sets};
 use super::generate::generate;
 use super::sides::Places;
 use super::{RuleQuery, RuleRecord};
 use crate::db::Baskets;
 use crate::engine::{Enough, KeyedSets, guess_threshold, is_sparse, kth_item_count, leading_sets, lower_threshold};
-use crate::itemsets::{LONGEST_SET, sort_by_key_then_ids};
+use crate::itemsets::{LONGEST_SET, SORT_BYTES, sort_by_key_then_ids};
 use crate::query::{Control, Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Leaders, Output, Position, Sink, Slot, Store};
 use crate::{Auto, Error, FrequentItemsetMiner, Query, Result, RuleMetrics, Support, TransactionDb};
@@ -36,13 +36,10 @@ struct Round {
 impl<T> TopRules<'_, T> {
     /// The `k` most frequent rules, in order.
     pub(super) fn find(&self, k: u64) -> Result<Store<RuleRecord>> {
-        let control = &self.query.control;
-        let modest = k.saturating_mul(1 << 10).saturating_add(1 << 25).min(control.budget());
-        let query = &self.query.clone().control(control.clone().memory_budget(modest));
-        match (TopRules { query, ..*self }).find_among_all_lengths(k) {
-            // Far more memory than k rules need is the sign of a huge tie.
+        // A huge tie shows as far more rules than are wanted, long before the memory runs out.
+        match self.find_among_all_lengths(k, 8 * u128::from(k) + (1 << 20)) {
             Err(Error::MemoryBudget { .. }) => {
-                self.find_among_short_ties(k)?.map_or_else(|| self.find_among_all_lengths(k), Ok)
+                self.find_among_short_ties(k)?.map_or_else(|| self.find_among_all_lengths(k, u128::MAX), Ok)
             }
             found => found,
         }
@@ -52,11 +49,11 @@ impl<T> TopRules<'_, T> {
         self.query.control.for_intermediate_step()
     }
 
-    fn find_among_all_lengths(&self, k: u64) -> Result<Store<RuleRecord>> {
+    fn find_among_all_lengths(&self, k: u64, too_many: u128) -> Result<Store<RuleRecord>> {
         let Round { mut leaders, mut rules } = if self.places.is_unconstrained() {
-            self.race(self.db.whole_baskets()?, k)
+            self.race(self.db.whole_baskets()?, k, too_many)
         } else {
-            self.race_constrained(k)
+            self.race_constrained(k, too_many)
         }?;
         let floor = leaders.floor().unwrap_or(0);
         let keyed = rules.slots().filter_map(|slot| {
@@ -66,33 +63,36 @@ impl<T> TopRules<'_, T> {
         });
         let (control, items) = (self.control(), self.db.labels().len());
         let monitor = Monitor::start(&control)?;
+        monitor.claim(rules.len() as u128 * SORT_BYTES)?;
         let order = sort_by_key_then_ids(keyed, |slot| rule_at(&rules, slot).1, items, k, &|| monitor.check())?;
         rules.set_order(order);
         Ok(rules)
     }
 
     /// Long baskets that recur give too many rules of one count to list. But short rules of confidence
-    /// 1 abound among those, and win the tie. So the top k of a bounded length are the true ones if
-    /// the last is such a rule, and no longer set is more frequent.
+    /// 1 abound among those, and win the tie. So the top k of a bounded length are the true ones once
+    /// no longer set can displace the last.
     fn find_among_short_ties(&self, k: u64) -> Result<Option<Store<RuleRecord>>> {
         for max_len in self.query.min_len.max(2)..self.query.longest().min(LONGEST_SET) {
-            let rules = TopRules { query: &self.query.clone().max_len(max_len), ..*self }.find_among_all_lengths(k)?;
-            let last = usize::try_from(k - 1).ok().and_then(|index| rules.slot(index));
-            let Some((last, _)) = last.map(|slot| rule_at(&rules, slot)) else { continue };
-            let longer =
-                Query::new(Support::Count(u64::from(last.count) + 1)).min_len(max_len + 1).max_len(max_len + 1);
-            let longer = self.places.constrain(longer.control(self.control()), self.db.origin());
-            if last.count == last.antecedent_count && Auto::new().count(self.db, longer)? == 0 {
-                return Ok(Some(rules));
+            let rules = TopRules { query: &self.query.clone().max_len(max_len), ..*self }
+                .find_among_all_lengths(k, u128::MAX)?;
+            let last =
+                usize::try_from(k - 1).ok().and_then(|index| rules.slot(index)).map(|slot| rule_at(&rules, slot).0);
+            let to_beat = last.map_or(1, |last| u64::from(last.count) + u64::from(last.count == last.antecedent_count));
+            let longer = Query::new(Support::Count(to_beat)).min_len(max_len + 1).max_len(max_len + 1);
+            let longer = self.places.constrain(longer.control(self.control().max_results(0)), self.db.origin());
+            match Auto::new().count(self.db, longer) {
+                Err(Error::ResultLimit { .. }) => {}
+                none => return none.map(|_| Some(rules)),
             }
         }
         Ok(None)
     }
 
-    fn race(&self, baskets: &Baskets, k: u64) -> Result<Round> {
+    fn race(&self, baskets: &Baskets, k: u64, too_many: u128) -> Result<Round> {
         let (query, lengths) = (self.query, Lengths::up_to(self.query.longest()));
         let goal = |min_count| Goal { min_count, target: Target::All, lengths };
-        let smaller_race = |baskets: &Baskets, k| self.race(baskets, k).map(|round| round.leaders);
+        let smaller_race = |baskets: &Baskets, k| self.race(baskets, k, too_many).map(|round| round.leaders);
         let guess = guess_threshold(baskets, k, is_sparse(baskets, goal(1)), &smaller_race)?;
         let mut min_count = guess.unwrap_or_else(|| kth_item_count(baskets, k));
         let is_rule = |len: u32, metrics: RuleMetrics| {
@@ -101,10 +101,10 @@ impl<T> TopRules<'_, T> {
                 && query.is_confident(metrics.count, metrics.antecedent_count)
                 && query.admits(&metrics)
         };
-        let mut enough = Enough { sets: k.saturating_mul(MAX_GROWTH), rules: k, is_rule: &is_rule };
+        let mut enough = Enough { sets: k.saturating_mul(4), rules: k, too_many_rules: too_many, is_rule: &is_rule };
         loop {
             let (sets, reached) = leading_sets(baskets, goal(min_count), enough, &query.control)?;
-            let round = self.draw(&sets, k)?;
+            let round = self.draw(&sets, k, too_many)?;
             let found = round.leaders.total();
             if found >= k.into() || reached == 1 {
                 return Ok(round);
@@ -117,12 +117,12 @@ impl<T> TopRules<'_, T> {
     }
 
     /// Constraints make a smaller search, but one that needs its threshold beforehand.
-    fn race_constrained(&self, k: u64) -> Result<Round> {
+    fn race_constrained(&self, k: u64, too_many: u128) -> Result<Round> {
         let Self { db, query, places } = *self;
         let (mut itemsets, mut min_count) = (k, u64::MAX);
         loop {
-            min_count = db.min_count_for(itemset_query(db, Support::TopK(itemsets), query, places))?.min(min_count - 1);
-            let round = self.draw(&needed_sets(db, min_count, query, places)?, k)?;
+            min_count = count_for_sets(db, itemsets, query, places)?.min(min_count - 1);
+            let round = self.draw(&needed_sets(db, min_count, query, places)?, k, too_many)?;
             if round.leaders.total() >= k.into() || min_count == 1 {
                 return Ok(round);
             }
@@ -130,10 +130,10 @@ impl<T> TopRules<'_, T> {
         }
     }
 
-    fn draw(&self, sets: &KeyedSets, k: u64) -> Result<Round> {
+    fn draw(&self, sets: &KeyedSets, k: u64, too_many: u128) -> Result<Round> {
         let control = self.control();
         let monitor = &Monitor::start(&control)?;
-        let race = Race { monitor, leaders: Mutex::new(Leaders::new(k)), collector: Collector::new(monitor) };
+        let race = Race { monitor, too_many, leaders: Mutex::new(Leaders::new(k)), collector: Collector::new(monitor) };
         generate(&sets.trie, sets.ids.iter().copied(), self.query, self.places, monitor, &race)?;
         let leaders = race.leaders.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Round { leaders, rules: race.collector.into_store() })
@@ -154,6 +154,7 @@ fn rule_at(rules: &Store<RuleRecord>, slot: Slot) -> (RuleRecord, &[u32]) {
 /// Collects rules, and raises the minimum count to what k of them reach.
 struct Race<'a> {
     monitor: &'a Monitor<'a>,
+    too_many: u128,
     leaders: Mutex<Leaders>,
     collector: Collector<'a, RuleRecord>,
 }
@@ -170,6 +171,9 @@ impl Sink<RuleRecord> for (&Race<'_>, Box<dyn Sink<RuleRecord> + '_>) {
         let mut leaders = race.leaders.lock().unwrap_or_else(PoisonError::into_inner);
         rules.iter().for_each(|rule| leaders.add(rule.count, 1));
         race.monitor.raise_floor(leaders.floor().unwrap_or(0));
+        if leaders.total() > race.too_many {
+            return Err(race.monitor.out_of_memory());
+        }
         drop(leaders);
         collector.accept(ids, rules)
     }

@@ -26,7 +26,7 @@ struct Shard {
 
 impl<T> ShardBuilder<T> {
     pub(super) fn new(plan: ShardPlan<T>, number: usize) -> Self {
-        let shard = Shard { deal: Arc::clone(&plan.deal), number, rows: Baskets::with_items(plan.deal.ids.len()) };
+        let shard = Shard { deal: Arc::clone(&plan.deal), number, rows: Baskets::default() };
         Self { plan, shard }
     }
 
@@ -42,7 +42,7 @@ impl<T> ShardBuilder<T> {
         if !prefix.last().is_some_and(is_owned) || !prefix.is_sorted_by(|left, right| left < right) {
             return Err(Error::ShardMismatch { flaw: "a prefix was routed to another shard or by another plan" });
         }
-        rows.push(prefix, multiplicity).map(drop)
+        rows.push_uncounted(prefix, multiplicity)
     }
 
     /// Finishes the shard.
@@ -51,8 +51,9 @@ impl<T> ShardBuilder<T> {
     ///
     /// [`Error::ShardMismatch`] if its items' counts are not the plan's, as when a partition was
     /// lost or delivered twice.
-    pub fn build(self) -> Result<Shards<T>> {
-        let Shard { deal, number, rows } = &self.shard;
+    pub fn build(mut self) -> Result<Shards<T>> {
+        let Shard { deal, number, rows } = &mut self.shard;
+        rows.tally(deal.ids.len());
         let fits = |(rank, (count, &planned)): (usize, (u32, &u32))| {
             count == planned || count < planned && !deal.owns(*number, rank)
         };
@@ -61,8 +62,8 @@ impl<T> ShardBuilder<T> {
                 flaw: "a shard's baskets are not those counted: some are missing or came twice",
             });
         }
-        let is_whole = deal.shard_count == 1;
-        Ok(Shards::new(self.plan.origin.clone(), self.plan.min_count(), is_whole, Arc::new(self.shard)))
+        let place = Some([*number, deal.shard_count].map(|number| number as u32));
+        Ok(Shards::new(self.plan.origin.clone(), self.plan.min_count(), place, Arc::new(self.shard)))
     }
 }
 

@@ -6,8 +6,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// The rank of an item that is not frequent, and the owner of one that has none.
-pub(crate) const NONE: u32 = u32::MAX;
+use crate::db::{NO_ID, by_descending_count};
+
+/// The owner of an item that belongs to another deal.
+const NOBODY: u32 = u32::MAX;
 
 /// The frequent items in order, each with the shard that owns it.
 #[derive(Clone, Debug)]
@@ -25,13 +27,9 @@ pub(crate) struct Deal {
 impl Deal {
     /// Ranks the items that reach `min_count`, with ties by id. All go to one shard.
     pub(crate) fn new(item_counts: &[u32], basket_count: u32, min_count: u64) -> Self {
-        let count = |&id: &u32| item_counts[id as usize];
-        let mut ids: Vec<u32> = (0..item_counts.len() as u32).filter(|id| u64::from(count(id)) >= min_count).collect();
-        ids.sort_by_key(|id| Reverse(count(id)));
-        let mut ranks = vec![NONE; item_counts.len()];
-        ids.iter().zip(0..).for_each(|(&id, rank)| ranks[id as usize] = rank);
+        let (ids, ranks) = by_descending_count(item_counts, min_count);
         Self {
-            counts: ids.iter().map(count).collect(),
+            counts: ids.iter().map(|&id| item_counts[id as usize]).collect(),
             owners: vec![0; ids.len()],
             ids,
             ranks,
@@ -57,7 +55,7 @@ impl Deal {
         let mut items: Vec<_> = self.work().map(Reverse).zip(0..).filter(|&(_, rank)| self.owns(shard, rank)).collect();
         items.sort_unstable();
         let mut loads: BinaryHeap<_> = (0..shard_count as u32).map(|shard| Reverse((0_u128, shard))).collect();
-        let mut owners = vec![NONE; self.ids.len()];
+        let mut owners = vec![NOBODY; self.ids.len()];
         for (Reverse(work), rank) in items {
             if let Some(mut lightest) = loads.peek_mut() {
                 let Reverse((load, shard)) = &mut *lightest;
@@ -88,12 +86,12 @@ impl Cutter {
         Self { ranks: Vec::new(), served: vec![0; deal.shard_count], basket: 0 }
     }
 
-    /// Takes a basket as ranks, which may repeat or be [`NONE`].
+    /// Takes a basket as ranks, which may repeat or be [`NO_ID`].
     #[inline]
     pub(crate) fn load(&mut self, ranks: impl Iterator<Item = u32>) {
         self.basket += 1;
         self.ranks.clear();
-        self.ranks.extend(ranks.filter(|&rank| rank != NONE));
+        self.ranks.extend(ranks.filter(|&rank| rank != NO_ID));
         self.ranks.sort_unstable();
         self.ranks.dedup();
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::deal::{Deal, NONE};
+use super::deal::Deal;
 use super::{ItemCounts, Router, ShardBuilder};
 use crate::db::Origin;
 use crate::itemsets::{Itemsets, Provenance};
@@ -84,41 +84,33 @@ impl<T> ShardPlan<T> {
     ///
     /// # Errors
     ///
-    /// [`Error::ShardMismatch`] if a result is missing, given twice, from another plan, or mined
-    /// with another support or a minimum length. Also past 2³² − 1 sets.
+    /// [`Error::ShardMismatch`] if a result is missing, given twice, from another plan or query,
+    /// filtered, or mined with a minimum length. Also past 2³² − 1 sets.
     pub fn merge(&self, results: impl IntoIterator<Item = Itemsets<T>>) -> Result<Itemsets<T>>
     where
         T: Eq,
     {
         let mismatch = |flaw| Err(Error::ShardMismatch { flaw });
-        let (mut parts, mut min_count) = (Vec::new(), None);
-        // Each shard reports its own items alone too, which shows what is there.
-        let mut reports = vec![0_u32; self.deal.ids.len()];
+        let (mut parts, mut query) = (Vec::new(), None);
         for result in results {
-            if !result.origin.is_same_as(&self.origin)
-                || *min_count.get_or_insert(result.min_count()) != result.min_count()
+            let Some(part) = result.provenance.part else {
+                return mismatch("a result is not a shard's, or was filtered or mined with a minimum length");
+            };
+            let own_query = (result.min_count(), part.max_len);
+            if (part.shard_count as usize, part.planned_count) != (self.shard_count(), self.min_count)
+                || *query.get_or_insert(own_query) != own_query
+                || !result.origin.is_same_as(&self.origin)
             {
-                return mismatch("a result comes from another plan or support");
+                return mismatch("a result comes from another plan or query");
             }
-            let mut shard = NONE;
-            for set in result.iter().filter(|set| set.len() == 1) {
-                let rank = self.deal.ranks[set.ids[0] as usize] as usize;
-                let Some(&owner) = self.deal.owners.get(rank).filter(|&owner| [NONE, *owner].contains(&shard)) else {
-                    return mismatch("a result comes from another plan or support");
-                };
-                (shard, reports[rank]) = (owner, reports[rank].saturating_add(1));
-            }
-            if shard == NONE && !result.is_empty() {
-                return mismatch("a result was mined with a minimum length");
-            }
-            parts.push((shard, result.sets));
-        }
-        let min_count = min_count.unwrap_or(self.min_count);
-        if !self.deal.counts.iter().map(|&count| u32::from(u64::from(count) >= min_count)).eq(reports) {
-            return mismatch("a shard's result is missing or given twice");
+            parts.push((part.shard as usize, result.sets));
         }
         parts.sort_by_key(|&(shard, _)| shard);
-        let provenance = Provenance { algorithm: "eclat", min_count, target: Target::All, complete: true };
+        let Some((min_count, _)) = query.filter(|_| parts.iter().map(|&(shard, _)| shard).eq(0..self.shard_count()))
+        else {
+            return mismatch("a shard's result is missing or given twice");
+        };
+        let provenance = Provenance { algorithm: "eclat", min_count, target: Target::All, complete: true, part: None };
         Ok(Itemsets::new(self.origin.clone(), Store::concat(parts.into_iter().map(|(_, sets)| sets))?, provenance))
     }
 }

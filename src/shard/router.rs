@@ -5,7 +5,8 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::ShardPlan;
-use super::deal::{Cutter, NONE};
+use super::deal::Cutter;
+use crate::db::NO_ID;
 use crate::{Result, TransactionDb};
 
 /// Cuts baskets into the *prefixes* that shards need, from [`ShardPlan::router`].
@@ -64,7 +65,7 @@ impl<'a, T> Router<'a, T> {
     {
         let ShardPlan { origin, deal, .. } = self.plan;
         let ranks: Vec<u32> =
-            db.origin().ids_in(origin).iter().map(|id| id.map_or(NONE, |id| deal.ranks[id as usize])).collect();
+            db.origin().ids_in(origin).iter().map(|id| id.map_or(NO_ID, |id| deal.ranks[id as usize])).collect();
         for (ids, weight) in db.whole_baskets()?.rows() {
             self.cutter.load(ids.iter().map(|&id| ranks[id as usize]));
             self.cutter.prefixes(deal).try_for_each(|(shard, prefix)| send(shard, prefix, weight.into()))?;

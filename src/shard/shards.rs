@@ -10,7 +10,7 @@ use super::plan::sharded_goal;
 use crate::db::{Baskets, Origin};
 use crate::engine::emit::{RequiredOutput, Step};
 use crate::engine::{Share, search_share};
-use crate::itemsets::{ItemsetBatch, Itemsets, Provenance};
+use crate::itemsets::{ItemsetBatch, Itemsets, Provenance, ShardPart};
 use crate::miners::SetSearch;
 use crate::query::{Goal, Monitor, Query};
 use crate::results::{InPart, Output, StreamSummary};
@@ -40,8 +40,8 @@ use crate::{Error, Result};
 pub struct Shards<T> {
     pub(crate) origin: Origin<T>,
     min_count: u64,
-    /// Whether these are all the shards of their plan.
-    is_whole: bool,
+    /// The shard's number and its plan's number of shards; none for all the shards of a spiller.
+    place: Option<[u32; 2]>,
     store: Arc<dyn ShardStore>,
 }
 
@@ -52,8 +52,8 @@ pub(crate) trait ShardStore: Send + Sync + UnwindSafe + RefUnwindSafe {
 }
 
 impl<T> Shards<T> {
-    pub(crate) fn new(origin: Origin<T>, min_count: u64, is_whole: bool, store: Arc<dyn ShardStore>) -> Self {
-        Self { origin, min_count, is_whole, store }
+    pub(crate) fn new(origin: Origin<T>, min_count: u64, place: Option<[u32; 2]>, store: Arc<dyn ShardStore>) -> Self {
+        Self { origin, min_count, place, store }
     }
 
     /// Collects the itemsets that belong to these shards, with their counts in all baskets.
@@ -87,13 +87,20 @@ impl<T> Shards<T> {
                 format_args!("at least the planned {}", self.min_count),
             ));
         }
-        Ok(Prepared { store: &*self.store, is_whole: self.is_whole, goal, monitor: Monitor::start(&query.control)? })
+        Ok(Prepared {
+            store: &*self.store,
+            place: self.place,
+            planned_count: self.min_count,
+            goal,
+            monitor: Monitor::start(&query.control)?,
+        })
     }
 }
 
 struct Prepared<'a> {
     store: &'a dyn ShardStore,
-    is_whole: bool,
+    place: Option<[u32; 2]>,
+    planned_count: u64,
     goal: Goal,
     monitor: Monitor<'a>,
 }
@@ -112,7 +119,20 @@ impl SetSearch for Prepared<'_> {
         self.monitor.check()?;
         self.store.search(&mut ShardRun { goal: self.goal, monitor: &self.monitor, output, parts: 0 })?;
         self.monitor.finish();
-        Ok(Provenance { algorithm: "eclat", min_count, target, complete: self.is_whole && lengths.min == 1 })
+        let complete = self.place.is_none_or(|[_, shard_count]| shard_count == 1) && lengths.min == 1;
+        let part = |[shard, shard_count]: [u32; 2]| ShardPart {
+            shard,
+            shard_count,
+            planned_count: self.planned_count,
+            max_len: lengths.max,
+        };
+        Ok(Provenance {
+            algorithm: "eclat",
+            min_count,
+            target,
+            complete,
+            part: self.place.filter(|_| lengths.min == 1).map(part),
+        })
     }
 }
 
@@ -154,6 +174,6 @@ impl<T> Clone for Shards<T> {
 
 impl<T> fmt::Debug for Shards<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Shards").field("min_count", &self.min_count).field("is_whole", &self.is_whole).finish()
+        f.debug_struct("Shards").field("min_count", &self.min_count).finish_non_exhaustive()
     }
 }

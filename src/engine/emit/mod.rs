@@ -5,10 +5,12 @@
 
 mod count;
 mod required;
+mod sender;
 mod sets;
 mod step;
 
 pub(crate) use count::CountOutput;
 pub(crate) use required::RequiredOutput;
+pub(crate) use sender::{SetSender, send_sets};
 pub(crate) use sets::SetOutput;
 pub(crate) use step::{Log, Step, Subsets};

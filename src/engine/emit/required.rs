@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Log, Step};
+use super::{Step, send_sets};
 use crate::Result;
 use crate::results::{Output, Position, Sink};
 
@@ -21,11 +21,7 @@ impl<'a> RequiredOutput<'a> {
 
     /// Reports the required items alone, with their `count`, unless the search did.
     pub(crate) fn finish(self, count: u32) -> Result<()> {
-        if self.saw_empty_set.into_inner() {
-            Ok(())
-        } else {
-            Log::send_sets([(self.items, count)].into_iter(), self.inner)
-        }
+        if self.saw_empty_set.into_inner() { Ok(()) } else { send_sets([(self.items, count)].into_iter(), self.inner) }
     }
 }
 

@@ -2,10 +2,11 @@
 
 use super::{Step, Subsets};
 use crate::Result;
+use crate::branchless::{copy_padded, grow};
 use crate::itemsets::SetRecord;
 use crate::query::{Lengths, Monitor};
 use crate::results::{Output, Position, Sink};
-use crate::simd::{ID_LANES, Kernels, copy_padded, dispatch, grow};
+use crate::simd::{ID_LANES, Kernels, dispatch};
 
 /// Ids after which a batch is passed on; it then still fits the second-level cache.
 const IDS_PER_BATCH: usize = 1 << 15;

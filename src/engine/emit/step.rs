@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use crate::Result;
+use crate::branchless::grow;
 use crate::query::Lengths;
-use crate::results::{Output, Position, Sink};
-use crate::simd::grow;
+use crate::results::Sink;
 
 /// Steps after which a log is passed on: few enough to stay in the first-level cache.
 const STEPS_PER_LOG: usize = 1024;
@@ -116,19 +116,6 @@ impl Log {
         draft[..required.len()].copy_from_slice(required);
         draft[required.len()..][..optional.len()].copy_from_slice(optional);
         self.commit(Step::default().child(required.len(), optional.len(), count));
-    }
-
-    /// Sends sets with their counts, in order.
-    pub(crate) fn send_sets<'a>(sets: impl Iterator<Item = (&'a [u32], u32)>, output: &dyn Output<Step>) -> Result<()> {
-        let (mut log, mut sink) = (Self::default(), output.open(&Position::default()));
-        for (ids, count) in sets {
-            log.push_family(ids, &[], count);
-            if log.is_full(0) {
-                log.flush(&mut *sink, std::iter::empty())?;
-            }
-        }
-        log.flush(&mut *sink, std::iter::empty())?;
-        sink.finish()
     }
 
     /// Removes step `index` if it reports nothing and led to nothing.

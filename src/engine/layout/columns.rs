@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use super::{MaskRows, RowSource};
 use crate::Result;
-use crate::simd::{BLOCK_WORDS, Kernels, grow};
+use crate::branchless::grow;
+use crate::simd::{BLOCK_WORDS, Kernels};
 
 /// A bit matrix, column by column, in which a count is an AND and a population count.
 ///

@@ -1,9 +1,11 @@
 //! Rows as lists of columns, the storage behind occurrence lists and FP-trees.
 
-use super::{DROPPED, RowSource, check_at};
+use super::{RowSource, check_at};
 use crate::Result;
+use crate::branchless::grow;
+use crate::db::NO_ID;
 use crate::query::Monitor;
-use crate::simd::{ID_LANES, Kernels, grow};
+use crate::simd::{ID_LANES, Kernels};
 
 /// Where a row, or its first items, are in [`FlatRows::cells`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +48,7 @@ impl FlatRows {
             #[inline(always)]
             |row, column| {
                 cells[kept + row + 1] = column;
-                kept += usize::from(column != DROPPED);
+                kept += usize::from(column != NO_ID);
                 spans[row].len = kept as u32;
             },
         )?;

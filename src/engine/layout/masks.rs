@@ -1,8 +1,10 @@
 //! Rows as bit masks, the form in which equal rows are merged.
 
-use super::{Candidate, Columns, DROPPED, RowSource, Shape};
+use super::{Candidate, Columns, RowSource, Shape};
 use crate::Result;
-use crate::simd::{Kernels, grow, set_bits};
+use crate::branchless::{grow, set_bits};
+use crate::db::NO_ID;
+use crate::simd::Kernels;
 
 /// The merge table stays within the second-level cache. Rows that it forgets just stay unmerged.
 const MAX_MERGE_SLOTS: usize = 1 << 16;
@@ -44,7 +46,7 @@ impl MaskRows {
                 #[inline(always)]
                 |row, column| {
                     let word = (column as usize / 64).min(stride - 1);
-                    masks[row * stride + word] |= u64::from(column != DROPPED) << (column % 64);
+                    masks[row * stride + word] |= u64::from(column != NO_ID) << (column % 64);
                 },
             );
         }

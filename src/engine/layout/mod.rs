@@ -26,9 +26,6 @@ pub(crate) use squeeze::Squeeze;
 use crate::Result;
 use crate::query::Monitor;
 
-/// In a renumbering, an item that is left out.
-pub(crate) const DROPPED: u32 = u32::MAX;
-
 /// Rows between two looks at the monitor while the whole database is passed over.
 const ROWS_PER_CHECK: usize = 1 << 16;
 
@@ -75,13 +72,13 @@ pub(crate) trait RowSource {
         true
     }
 
-    /// Visits each `(row, column)`, rows ascending. The column may be [`DROPPED`]; skipping such
+    /// Visits each `(row, column)`, rows ascending. The column may be [`NO_ID`](crate::db::NO_ID); skipping such
     /// entries is left to `visit`, which can do it without a branch.
     fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Result<()>;
 }
 
 /// Looks at the monitor now and then during a pass over rows.
 #[inline(always)]
-pub(super) fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
+pub(crate) fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
     if row % ROWS_PER_CHECK == ROWS_PER_CHECK - 1 { monitor.check() } else { Ok(()) }
 }

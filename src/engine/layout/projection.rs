@@ -1,9 +1,11 @@
 //! The rows of one branch, gathered from a wide layout.
 
+use super::RowSource;
 use super::flat_rows::{FlatRows, Span};
-use super::{DROPPED, RowSource};
 use crate::Result;
-use crate::simd::{ID_LANES, Kernels, grow, set_bits};
+use crate::branchless::{grow, set_bits};
+use crate::db::NO_ID;
+use crate::simd::{ID_LANES, Kernels};
 
 /// Scanning this many counters costs about as much as revisiting one entry and sorting its column.
 const COUNTERS_PER_ENTRY: usize = 32;
@@ -23,7 +25,7 @@ pub(crate) struct Projection {
     counts: Vec<u32>,
     /// The frequent columns and their counts, ascending, after [`count`](Self::count).
     frequent: Vec<(u32, u32)>,
-    /// By column. All [`DROPPED`] between uses.
+    /// By column. All [`NO_ID`] between uses.
     renumbering: Vec<u32>,
 }
 
@@ -97,7 +99,7 @@ impl Projection {
     #[inline(always)]
     pub(crate) fn renumber(&mut self, width: usize, kept: impl Iterator<Item = u32> + Clone) {
         if self.renumbering.len() < width {
-            self.renumbering.resize(width, DROPPED);
+            self.renumbering.resize(width, NO_ID);
         }
         let renumbering = &mut self.renumbering[..];
         kept.clone().zip(0..).for_each(|(old, new)| renumbering[old as usize] = new);
@@ -106,10 +108,10 @@ impl Projection {
         for entry in 0..columns.len() {
             let column = renumbering[columns[entry] as usize];
             (columns[entries], rows[entries]) = (column, rows[entry]);
-            entries += usize::from(column != DROPPED);
+            entries += usize::from(column != NO_ID);
         }
         self.entry_count = entries;
-        kept.for_each(|old| renumbering[old as usize] = DROPPED);
+        kept.for_each(|old| renumbering[old as usize] = NO_ID);
     }
 
     /// Drops the rows with fewer than two entries, which add to no pair, if they are likely to be many.

@@ -14,11 +14,11 @@ use std::ops::Range;
 
 use super::counter::Counter;
 use super::{Order, cost};
+use crate::branchless::grow;
 use crate::engine::emit::{Log, Step};
 use crate::engine::layout::{Candidate, Shape};
 use crate::engine::parallel::PAUSE_CYCLES;
 use crate::query::{Lengths, Target};
-use crate::simd::grow;
 
 /// The shortest tail that is sorted; in a shorter one that costs more than it saves.
 const SORTED_TAIL: usize = 6;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::record::{Model, Versioned};
 use crate::Result;
-use crate::io::error::io_error;
+use crate::error::file::io_error;
 use crate::io::{Destination, FileErrorKind};
 
 const MAGIC: &[u8; 7] = b"\x89ARULES";

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Destination;
-use super::error::{in_file, io_error};
+use crate::error::file::{in_file, io_error};
 use crate::shard::ShardPlan;
 use crate::{Itemsets, Recommender, Result, Rules};
 use record::{Model, Versioned};

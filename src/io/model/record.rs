@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::branchless::set_bits;
 use crate::db::{Catalog, Origin};
-use crate::itemsets::{LONGEST_SET, Provenance, SetRecord};
+use crate::itemsets::{LONGEST_SET, Provenance, SetRecord, ShardPart};
 use crate::recommend::Scoring;
 use crate::results::{Chunk, Store};
 use crate::rules::RuleRecord;
 use crate::shard::{Deal, ShardPlan};
-use crate::simd::set_bits;
 use crate::{Itemsets, Recommender, RuleMetrics, Rules, Target};
 
 /// Why a record is not one that this crate could have written.
@@ -101,6 +101,8 @@ pub(super) struct ItemsetsBody {
     target: String,
     min_count: u64,
     complete: bool,
+    /// For one shard's result: its number, the number of shards, the plan's count and the most items.
+    part: Option<(u32, u32, u64, u32)>,
     /// Each set's length and count.
     sets: Vec<[u32; 2]>,
     items: Vec<u32>,
@@ -121,6 +123,7 @@ impl<T> Model for Itemsets<T> {
             target: self.target().to_string(),
             min_count: self.min_count(),
             complete: self.is_complete(),
+            part: self.provenance.part.map(|part| (part.shard, part.shard_count, part.planned_count, part.max_len)),
             sets: self.iter().map(|set| [set.len() as u32, set.count]).collect(),
             items: self.iter().flat_map(|set| set.ids).copied().collect(),
         }
@@ -148,7 +151,13 @@ impl<T> Model for Itemsets<T> {
             chunk.records.push(SetRecord { end: chunk.ids.len() as u32, count });
         }
         ensure(items.is_empty(), "some items belong to no set")?;
-        Ok(Self::new(origin, Store::new(chunks), Provenance { algorithm, min_count, target, complete }))
+        let part = body.part.map(|(shard, shard_count, planned_count, max_len)| ShardPart {
+            shard,
+            shard_count,
+            planned_count,
+            max_len,
+        });
+        Ok(Self::new(origin, Store::new(chunks), Provenance { algorithm, min_count, target, complete, part }))
     }
 }
 

@@ -74,12 +74,9 @@ impl<'a> Attributes<'a> {
             chosen[column.find(names, names.len()).map_err(|kind| kind.at(line))?] = Some(bins);
         }
         let attribute = |&index: &usize| {
-            let fallback = if declared(index) == Declared::Categories {
-                &Bins::Off
-            } else {
-                options.bins.as_ref().unwrap_or(&Bins::EqualFrequency(3))
-            };
-            let bins = chosen[index].unwrap_or(fallback).clone();
+            let fallback =
+                if declared(index) == Declared::Categories { Some(&Bins::Off) } else { options.bins.as_ref() };
+            let bins = chosen[index].or(fallback).cloned().unwrap_or_default();
             let must_be_numeric =
                 bins != Bins::Off && (chosen[index].is_some() || declared(index) == Declared::Numbers);
             let (name, texts) = (names[index].clone(), Catalog::default());
@@ -95,7 +92,7 @@ impl<'a> Attributes<'a> {
         let attribute = &mut self.columns[column];
         if attribute.keeps_numbers() {
             if !self.options.means_absent(text) {
-                let number = parse_number(text, self.options.decimal_comma);
+                let number = parse_number(text, self.options.decimal_comma).filter(|_| !attribute.takes_as_code(text));
                 attribute.numbers.push(number.ok_or_else(|| attribute.not_a_number(text, line))?);
                 self.codes.push(column as u32);
             }
@@ -117,6 +114,9 @@ impl<'a> Attributes<'a> {
         let index = attribute.texts.id(&*text).unwrap_or_else(|| {
             let number = parse_number(&text, self.options.decimal_comma);
             attribute.non_numbers += usize::from(number.is_none());
+            if attribute.takes_as_code(&text) {
+                attribute.bins = Bins::Off;
+            }
             attribute.values.push(Value { code: self.owners.len() as u32, number, first_line: line, rows: 0 });
             self.owners.push(column as u32);
             attribute.texts.insert(text.into_owned())
@@ -160,6 +160,12 @@ impl Attribute {
         self.values.len() > MAX_NUMBER_TEXTS && self.non_numbers == 0 && !matches!(self.bins, Bins::Off)
     }
 
+    /// Codes such as 01234 are spelled like numbers, but are not quantities.
+    #[inline(always)]
+    fn takes_as_code(&self, text: &str) -> bool {
+        text.starts_with('0') && text.len() > 1 && label::is_integer(text) && !self.must_be_numeric
+    }
+
     fn not_a_number(&self, text: &str, line: u64) -> Error {
         let expected = "a number like the column's other values; use option `absent` if it marks a missing value, \
                         option `decimal_comma` for numbers like 1,5, or option `bins` set to off for categories";
@@ -183,11 +189,6 @@ impl Attribute {
     /// Interns the column's items, sets the meanings of its texts, and gives the item of each of
     /// its numbers.
     fn settle(mut self, loader: &mut Loader<'_>, meanings: &mut [Meaning]) -> Result<Vec<u32>> {
-        // Codes such as 01234 are spelled like numbers, but are not quantities.
-        let is_code = |text: &String| text.len() > 1 && text.starts_with('0') && label::is_integer(text);
-        if !self.must_be_numeric && !self.keeps_numbers() && self.texts.labels().iter().any(is_code) {
-            self.bins = Bins::Off;
-        }
         self.check_numbers(loader.options.as_is)?;
         let earlier_items = loader.builder.item_count();
         let mut item = |value: &dyn std::fmt::Display| match loader.builder.intern(format!("{}={value}", self.name))? {

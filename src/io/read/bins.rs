@@ -32,6 +32,13 @@ pub enum Bins {
     Off,
 }
 
+/// Three bins of equal frequency.
+impl Default for Bins {
+    fn default() -> Self {
+        Self::EqualFrequency(3)
+    }
+}
+
 /// The bins of one column.
 pub(super) struct Ranges {
     /// Strictly ascending, except that the last two may be equal.
@@ -85,25 +92,28 @@ fn even_cut(least: f64, most: f64, bin: usize, bins: usize) -> f64 {
     format!("{cut:.11e}").parse().ok().filter(is_close).unwrap_or(cut).clamp(least, most)
 }
 
-/// The lower end of each bin. Where ties reach past a quantile, the next larger number serves.
+/// The lower end of each bin. Each takes an even share of the rows that are left, and more where
+/// ties reach past that.
 fn quantiles(mut numbers: Vec<f64>, least: f64, bins: usize) -> Vec<f64> {
     // A few selections are quicker than one sort, and many are not.
     let is_sorted = bins > 8;
     if is_sorted {
         numbers.sort_unstable_by(f64::total_cmp);
     }
-    let (mut cuts, mut placed) = (vec![least], 0);
-    for bin in 1..bins {
-        let rank = (numbers.len() as u64 * bin as u64 / bins as u64) as usize;
-        if !is_sorted {
-            numbers[placed..].select_nth_unstable_by(rank - placed, f64::total_cmp);
-            placed = rank;
-        }
-        let previous = cuts[cuts.len() - 1];
-        cuts.extend(match is_sorted {
-            true => numbers.get(numbers.partition_point(|&number| number <= previous).max(rank)).copied(),
-            false => numbers[rank..].iter().copied().filter(|&number| number > previous).reduce(f64::min),
-        });
+    let mut cuts = vec![least];
+    for bins_left in (2..=bins).rev() {
+        let (previous, share) = (cuts[cuts.len() - 1], |rows: usize| rows / bins_left);
+        let next = if is_sorted {
+            let rest = &numbers[numbers.partition_point(|&number| number < previous)..];
+            rest.get(rest.partition_point(|&number| number <= previous).max(share(rest.len()))).copied()
+        } else {
+            numbers.retain(|&number| number >= previous);
+            let rank = share(numbers.len());
+            numbers.select_nth_unstable_by(rank, f64::total_cmp);
+            numbers[rank..].iter().copied().filter(|&number| number > previous).reduce(f64::min)
+        };
+        let Some(next) = next else { break };
+        cuts.push(next);
     }
     cuts
 }

@@ -86,7 +86,7 @@ impl Column {
         };
         let columns = || names.iter().take(30).map(|name| excerpt(name)).collect();
         let index = position.filter(|position| (1..=width).contains(position)).map(|position| position - 1);
-        index.ok_or_else(|| FileErrorKind::MissingColumn { column: self.clone(), columns: columns() })
+        index.ok_or_else(|| FileErrorKind::MissingColumn { column: self.to_string(), columns: columns() })
     }
 }
 

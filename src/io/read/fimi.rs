@@ -5,9 +5,10 @@ use super::loader::Loader;
 use super::spmf::{MARKS, Metadata};
 use super::text::{Text, split_lines};
 use crate::Result;
+use crate::branchless::{grow, set_bits};
+use crate::error::file::suspicious;
 use crate::io::FileErrorKind;
-use crate::io::error::suspicious;
-use crate::simd::{Kernels, SimdLevel, dispatch, grow, set_bits};
+use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// In [`Parser::ids_by_number`], a number that has not been seen.
 const UNSEEN: u32 = u32::MAX;
@@ -21,7 +22,7 @@ pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
     let mut parser = Parser { loader, line, basket: Vec::new(), ids_by_number: Vec::new(), bytes_read: 0 };
     while text.fill(1)? {
         let window = text.window();
-        parser.bytes_read += window.len();
+        parser.bytes_read = parser.bytes_read.saturating_add(window.len());
         let marks = if metadata.is_spmf { &MARKS[..] } else { &MARKS[..1] };
         if marks.iter().any(|&mark| window.contains(mark)) {
             for line in split_lines(window) {

@@ -20,8 +20,8 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use super::error::{in_file, io_error};
 use crate::db::Drain;
+use crate::error::file::{in_file, io_error};
 use crate::{Error, Result, TransactionDbBuilder};
 pub use bins::Bins;
 pub use column::Column;

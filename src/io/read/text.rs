@@ -4,8 +4,8 @@ use std::io::{ErrorKind, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
+use crate::error::file::io_error;
 use crate::io::FileErrorKind;
-use crate::io::error::io_error;
 use crate::{Error, Result};
 
 /// The longest line or row, in bytes.

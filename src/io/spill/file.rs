@@ -10,11 +10,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Spiller;
+use crate::branchless::{copy_padded, grow};
+use crate::error::file::in_file;
 use crate::io::FileErrorKind;
-use crate::io::error::in_file;
 use crate::query::Monitor;
 use crate::shard::{Cutter, Deal};
-use crate::simd::{copy_padded, grow};
 use crate::{Error, Result};
 
 /// Larger blocks are no quicker to write, and push more out of the cache.
@@ -42,7 +42,14 @@ pub(super) struct SpillFile {
 
 impl Spiller {
     pub(super) fn create_file(&self) -> Result<File> {
-        tempfile::tempfile_in(&self.folder).map_err(|error| spill_error(error, &self.folder))
+        let folder = self.chosen_folder();
+        tempfile::tempfile_in(&folder).map_err(|error| spill_error(error, &folder))
+    }
+
+    fn chosen_folder(&self) -> PathBuf {
+        // Asking for the default panics where there is no file system.
+        let default = || if cfg!(target_family = "wasm") { "/tmp".into() } else { std::env::temp_dir() };
+        self.folder.clone().unwrap_or_else(default)
     }
 }
 
@@ -111,7 +118,7 @@ impl RowEncoder {
             spill: SpillFile {
                 extents: vec![Extent::default(); shards],
                 rank_bytes: deal.ids.len().max(1).ilog2() as usize / 8 + 1,
-                folder: spiller.folder.clone(),
+                folder: spiller.chosen_folder(),
                 file: Mutex::new(file),
                 deal,
             },

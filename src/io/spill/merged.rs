@@ -29,7 +29,7 @@ impl MergedRows {
         if let Some(&row) = known.find(hash, |&row| rows.row(row as usize) == ranks) {
             rows.repeat_row(row as usize, weight);
         } else {
-            rows.push(ranks, weight.into())?;
+            rows.push_uncounted(ranks, weight.into())?;
             known.insert_unique(hash, rows.row_count() as u32 - 1, |&row| hasher.hash_one(rows.row(row as usize)));
         }
         // A single row cannot be made smaller.

@@ -14,8 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Reader;
-use super::error::{in_file, io_error};
 use crate::db::{Baskets, Drain, Origin};
+use crate::error::file::{in_file, io_error};
 use crate::query::{Monitor, Query};
 use crate::shard::{Deal, Shards, sharded_goal};
 use crate::{Error, Result, TransactionDbBuilder};
@@ -47,21 +47,22 @@ const LEAST_MEMORY: u64 = 1 << 20;
 #[must_use]
 pub struct Spiller {
     memory: u64,
-    folder: PathBuf,
+    folder: Option<PathBuf>,
 }
 
 impl Spiller {
     /// Keeps the baskets, and the search's working memory for them, within this many bytes, at
-    /// least 1 MiB. The distinct labels come on top, at about 150 bytes each, and so does a
+    /// least 1 MiB. On top come about 150 bytes for each distinct label, 16 for each
+    /// block on disk (64 KiB where the budget allows), and a
     /// [collected result](crate::Control::memory_budget).
     pub fn new(memory: u64) -> Self {
-        Self { memory, folder: std::env::temp_dir() }
+        Self { memory, folder: None }
     }
 
     /// The folder whose disk takes the shards. The default is the system's temporary folder, which
     /// on some systems is itself kept in memory.
     pub fn folder(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.folder = folder.into();
+        self.folder = Some(folder.into());
         self
     }
 
@@ -174,7 +175,7 @@ impl Spiller {
         Ok(Shards::new(
             origin,
             min_count,
-            true,
+            None,
             Arc::new(Spilled { spiller: self.clone(), file: Arc::new(writer.finish()?) }),
         ))
     }

@@ -12,7 +12,7 @@ use super::writer::SpillWriter;
 use super::{Census, Spiller};
 use crate::Result;
 use crate::db::Baskets;
-use crate::engine::emit::Log;
+use crate::engine::emit::send_sets;
 use crate::query::Monitor;
 use crate::shard::{Deal, ShardRun, ShardStore};
 
@@ -62,12 +62,36 @@ struct Part {
     implied: Vec<u32>,
 }
 
+impl Part {
+    fn owned(&self) -> impl Iterator<Item = usize> {
+        (0..self.file.deal.ids.len()).filter(|&rank| self.file.deal.owns(self.shard, rank))
+    }
+
+    /// The implied items with the one of this rank.
+    fn extended(&self, rank: usize) -> Vec<u32> {
+        [&self.implied[..], &[self.file.deal.ids[rank]]].concat()
+    }
+
+    /// Reports that set if it is frequent.
+    fn report(&self, rank: usize, run: &mut ShardRun<'_>) -> Result<()> {
+        let (set, count) = (self.extended(rank), self.file.deal.counts[rank]);
+        let frequent = (u64::from(count) >= run.goal.min_count).then_some((&set[..], count));
+        run.monitor.check()?;
+        send_sets(frequent.into_iter(), &run.next_part())
+    }
+}
+
 impl ShardStore for Spilled {
     fn search(&self, run: &mut ShardRun<'_>) -> Result<()> {
         let (mut waiting, mut rows) = (Vec::new(), Baskets::default());
         enqueue(&mut waiting, Arc::clone(&self.file), &[], run);
         while let Some(part) = waiting.pop() {
-            if self.load(&part, &mut rows, run.monitor)? {
+            if part.implied.len() + 1 >= run.goal.lengths.max as usize {
+                // One more item is all that fits, and those counts are known.
+                part.owned().try_for_each(|rank| part.report(rank, run))?;
+                run.monitor.complete_steps(part.file.deal.ids.len());
+            } else if self.load(&part, &mut rows, run.monitor)? {
+                rows.tally(part.file.deal.ids.len());
                 run.search(&rows, &part.file.deal, part.shard, &part.implied)?;
             } else {
                 self.spill_again(part, &mut waiting, run)?;
@@ -87,10 +111,11 @@ impl Spilled {
     /// Reads a part into `rows`, and tells whether it fits.
     fn load(&self, Part { file, shard, .. }: &Part, rows: &mut Baskets, monitor: &Monitor<'_>) -> Result<bool> {
         let (extent, capacity) = (&file.extents[*shard], self.spiller.capacity());
-        rows.reset(file.deal.ids.len());
+        rows.clear();
         if extent.entries + extent.rows <= capacity {
-            let loaded = file
-                .for_each_row(*shard, monitor, |ranks, weight| rows.push(ranks, weight.into()).map(|_| Continue(())))?;
+            let loaded = file.for_each_row(*shard, monitor, |ranks, weight| {
+                rows.push_uncounted(ranks, weight.into()).map(Continue)
+            })?;
             return Ok(loaded.is_continue());
         }
         let mut merged = MergedRows::new(std::mem::take(rows), capacity);
@@ -103,24 +128,14 @@ impl Spilled {
         Ok(loaded.is_continue())
     }
 
-    fn spill_again(
-        &self,
-        Part { file, shard, mut implied }: Part,
-        waiting: &mut Vec<Part>,
-        run: &mut ShardRun<'_>,
-    ) -> Result<()> {
+    fn spill_again(&self, part: Part, waiting: &mut Vec<Part>, run: &mut ShardRun<'_>) -> Result<()> {
+        let (file, shard, mut implied) = (&part.file, part.shard, part.implied.clone());
         let (deal, extent, goal) = (&*file.deal, &file.extents[shard], run.goal);
         run.monitor.complete_steps(deal.ids.len());
-        let owned: Vec<usize> = (0..deal.ids.len()).filter(|&rank| deal.owns(shard, rank)).collect();
+        let owned: Vec<usize> = part.owned().collect();
         let (new_deal, new_ranks) = if let [item] = owned[..] {
-            implied.push(deal.ids[item]);
-            if u64::from(deal.counts[item]) < goal.min_count {
-                return Ok(());
-            }
-            Log::send_sets([(&implied[..], deal.counts[item])].into_iter(), &run.next_part())?;
-            if implied.len() >= goal.lengths.max as usize {
-                return Ok(());
-            }
+            part.report(item, run)?;
+            implied = part.extended(item);
             // The item ends every row, and the rest is its conditional database.
             let (mut counts, mut census) = (vec![0; deal.ids.len()], Census::default());
             let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {

@@ -26,7 +26,7 @@ pub(super) struct SpillWriter<'a> {
 
 impl<'a> SpillWriter<'a> {
     pub(super) fn new(spiller: &Spiller, file: File, deal: Arc<Deal>, monitor: &'a Monitor<'a>) -> Self {
-        let merged = Some(MergedRows::new(Baskets::with_items(deal.ids.len()), spiller.capacity()));
+        let merged = Some(MergedRows::new(Baskets::default(), spiller.capacity()));
         Self { cutter: Cutter::new(&deal), encoder: RowEncoder::new(spiller, file, deal), merged, added: 0, monitor }
     }
 

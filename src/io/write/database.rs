@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::labels::{LabelTexts, unwritable};
 use super::{Destination, Format};
-use crate::io::error::io_error;
+use crate::error::file::io_error;
 use crate::io::read::label::{MAX_LABEL, canonical};
 use crate::io::read::text::{HEAD_BYTES, MAX_LINE};
 use crate::io::{FileErrorKind, Reader};

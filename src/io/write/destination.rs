@@ -1,14 +1,14 @@
 //! Where output goes, and how a file is replaced safely.
 
 use std::fmt;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crate::Result;
-use crate::io::error::{in_file, io_error};
+use crate::error::file::{in_file, io_error};
 
-/// Where a [`Writer`](super::Writer) writes. It converts from a path, and from `&mut` any
+/// Where a [`Writer`](super::Writer) writes. It converts from a path, a `File`, `stdout()`, and `&mut` any
 /// [`Write`] that is `Send`, which need not be buffered.
 ///
 /// A regular file is replaced atomically: the output goes to a temporary file beside it, which takes
@@ -17,7 +17,7 @@ pub struct Destination<'a>(Place<'a>);
 
 enum Place<'a> {
     Path(PathBuf),
-    Stream(&'a mut (dyn Write + Send)),
+    Stream(Box<dyn Write + Send + 'a>),
 }
 
 impl Destination<'_> {
@@ -41,20 +41,29 @@ impl Destination<'_> {
     /// Opens the destination for `write`, and keeps the output if that succeeds.
     pub(crate) fn write<R>(self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<R>) -> Result<R> {
         match self.0 {
-            Place::Stream(stream) => write(stream).and_then(|done| stream.flush().map(|()| done).map_err(io_error)),
+            Place::Stream(mut stream) => {
+                write(&mut stream).and_then(|done| stream.flush().map(|()| done).map_err(io_error))
+            }
             Place::Path(path) => write_path(&path, write).map_err(|error| in_file(error, &path)),
         }
     }
 }
 
 fn write_path<R>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<R>) -> Result<R> {
+    // These stand for a file that is open already, and that others may be writing too.
+    if ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|open| path.starts_with(open)) {
+        return write(&mut OpenOptions::new().append(true).open(path).map_err(io_error)?);
+    }
     // Opening also refuses a file that is read-only, which a rename alone would replace.
     let permissions = match OpenOptions::new().write(true).open(path) {
         Ok(mut existing) => match existing.metadata().map_err(io_error)? {
             metadata if metadata.is_file() => Some(metadata.permissions()),
             _ => return write(&mut existing),
         },
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match fs::read_link(path) {
+            Ok(target) => return write_path(&path.with_file_name("").join(target), write),
+            Err(_) => None,
+        },
         Err(error) => return Err(io_error(error)),
     };
     // A symbolic link stays, and its target is replaced.
@@ -71,9 +80,27 @@ fn write_path<R>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Res
     Ok(done)
 }
 
-impl<'a, W: Write + Send> From<&'a mut W> for Destination<'a> {
+impl<'a, W: Write + Send + ?Sized> From<&'a mut W> for Destination<'a> {
     fn from(stream: &'a mut W) -> Self {
-        Self(Place::Stream(stream))
+        Self(Place::Stream(Box::new(stream)))
+    }
+}
+
+impl From<File> for Destination<'_> {
+    fn from(file: File) -> Self {
+        Self(Place::Stream(Box::new(file)))
+    }
+}
+
+impl From<io::Stdout> for Destination<'_> {
+    fn from(stdout: io::Stdout) -> Self {
+        Self(Place::Stream(Box::new(stdout)))
+    }
+}
+
+impl From<String> for Destination<'_> {
+    fn from(path: String) -> Self {
+        PathBuf::from(path).into()
     }
 }
 

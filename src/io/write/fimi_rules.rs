@@ -4,9 +4,10 @@ use super::fimi_text::{CountTexts, Prefix};
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
 use crate::Result;
+use crate::branchless::{copy_padded, set_bits};
 use crate::results::{Output, Position, Sink};
 use crate::rules::RuleRecord;
-use crate::simd::{Kernels, SimdLevel, copy_padded, dispatch, set_bits};
+use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// Writes rules as text. An itemset is formatted once, and each of its rules is cut from that.
 pub(super) struct FimiRules<'a> {

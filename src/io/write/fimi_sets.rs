@@ -4,10 +4,11 @@ use super::fimi_text::{CountTexts, Prefix, Short};
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
 use crate::Result;
+use crate::branchless::copy_padded;
 use crate::engine::emit::{Step, Subsets};
 use crate::query::Lengths;
 use crate::results::{Output, Position, Sink};
-use crate::simd::{Kernels, SimdLevel, copy_padded, dispatch};
+use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// The most optional items whose subsets are kept as ready text.
 const TABLE_ITEMS: usize = 6;

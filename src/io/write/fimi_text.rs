@@ -2,7 +2,7 @@
 
 use super::labels::LabelTexts;
 use super::lines::PADDING;
-use crate::simd::{copy_padded, grow};
+use crate::branchless::{copy_padded, grow};
 
 /// The text of a stack of labels.
 pub(super) struct Prefix {

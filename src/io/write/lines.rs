@@ -4,9 +4,9 @@ use std::io::Write;
 use std::ops::ControlFlow;
 
 use crate::Result;
-use crate::io::error::io_error;
+use crate::branchless::grow;
+use crate::error::file::io_error;
 use crate::results::Gate;
-use crate::simd::grow;
 
 /// Bytes after which lines are written: enough to make the call cheap, and still within the
 /// second-level cache.

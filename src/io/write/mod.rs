@@ -11,9 +11,9 @@ mod rows;
 
 use std::fmt::Display;
 
-use super::error::io_error;
 use crate::db::Origin;
-use crate::engine::emit::{Log, SetOutput, Step};
+use crate::engine::emit::{SetOutput, Step, send_sets};
+use crate::error::file::io_error;
 use crate::miners::{Plan, SetSearch};
 use crate::query::{Lengths, Monitor};
 use crate::results::{Gate, Output};
@@ -121,7 +121,7 @@ impl Writer {
         let monitor = &Monitor::start(&control)?;
         let job = Job { to: to.into(), origin: &itemsets.origin, items: itemsets.items_used(), monitor };
         let sets = itemsets.iter().map(|set| (set.ids, set.count));
-        self.send_sets(job, Lengths::up_to(usize::MAX), |output| Log::send_sets(sets, output)).map(drop)
+        self.send_sets(job, Lengths::up_to(usize::MAX), |output| send_sets(sets, output)).map(drop)
     }
 
     /// Writes collected rules in their current order.

@@ -3,11 +3,11 @@
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines};
 use crate::Result;
+use crate::branchless::set_bits;
 use crate::itemsets::{SetRecord, set_at};
 use crate::metrics::Metric;
 use crate::results::{Output, Position, Sink};
 use crate::rules::RuleRecord;
-use crate::simd::set_bits;
 
 const SET_FIELDS: [&str; 3] = ["items", "count", "support"];
 const RULE_FIELDS: [&str; 6] =

@@ -1,13 +1,15 @@
 //! One pass of Apriori: join, prune, count.
 
 use crate::Result;
+use crate::branchless::grow;
 use crate::engine::branch_counter::{BranchCounter, KeyedTree};
+use crate::engine::check_at;
 use crate::engine::emit::Step;
 use crate::engine::parallel::{self, Status, Task};
 use crate::itemsets::{Layer, NODE_BYTES, SetTrie, SubsetWalk};
 use crate::query::{Lengths, Monitor};
 use crate::results::{Collector, Sink};
-use crate::simd::{Kernels, dispatch, grow};
+use crate::simd::{Kernels, dispatch};
 
 /// A frequent set of the new level: a set of the last one, and an item.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +49,8 @@ pub(super) fn add_level(
     monitor.reserve(&mut layer.counts, extensions.len())?;
     let mut bounds = Vec::new();
     monitor.reserve(&mut bounds, levels.layers[len].items.len() + 1)?;
-    for Extension { parent, key, count } in extensions.into_records() {
+    for Extension { parent, key, count } in extensions.into_batches().flatten() {
+        check_at(layer.items.len(), monitor)?;
         bounds.resize(parent as usize + 1, layer.items.len() as u32);
         layer.items.push(key);
         layer.counts.push(count);

@@ -10,6 +10,7 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
     let Some(mut sheet) = Sheet::open(text, loader)? else { return Ok(()) };
     sheet.columns.adopt_index();
     guards::check_first_column(&sheet, loader.options)?;
+    guards::check_baskets(&sheet, loader.options)?;
     guards::check_units(&sheet, loader.options)?;
     let list_separator = lists::find_separator(&sheet, loader.options)?;
 

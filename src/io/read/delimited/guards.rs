@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::records::SampleRow;
 use super::sheet::Sheet;
 use crate::Result;
-use crate::io::error::suspicious;
+use crate::error::file::suspicious;
 use crate::io::read::attributes::parse_number;
 use crate::io::read::label::{excerpt, is_integer};
 use crate::io::read::{Layout, Reader};
@@ -96,7 +96,8 @@ pub(super) fn check_first_row(sample: &[SampleRow], options: &Reader) -> Result<
     }
     let below_title = options.layout == Layout::Baskets && is_title(rows, Layout::Baskets);
     if options.header.is_none() && (looks_like_header(rows) || below_title) {
-        let remedy = "set option `header`, and the layout if a row is not one basket";
+        let remedy =
+            "if a row is not one basket, read it in the long, one-hot or table layout; if it is, set option `header`";
         return Err(suspicious(format!("{shown:?} looks like a header"), remedy, first.line));
     }
     Ok(())
@@ -148,6 +149,40 @@ pub(super) fn check_first_column(sheet: &Sheet<'_>, options: &Reader) -> Result<
     {
         let remedy = "use option `id_column` or option `skip_column`, or the long layout if a row is one item";
         return Err(suspicious("the first column looks like ids or counts, not items", remedy, rows[0].line));
+    }
+    Ok(())
+}
+
+/// For baskets: fails if the file seems to be in another format, or a table. Baskets differ in
+/// length, so many rows that all fill the same columns are records, unless those are just numbered.
+pub(super) fn check_baskets(sheet: &Sheet<'_>, options: &Reader) -> Result<()> {
+    let (rows, columns) = (&sheet.sample, &sheet.columns);
+    if options.as_is {
+        return Ok(());
+    }
+    let is_directive = |cell: &String| {
+        ["@relation", "@converted_from_", "@item="].iter().any(|start| cell.to_lowercase().starts_with(start))
+    };
+    if let Some(row) = rows.iter().find(|row| is_directive(&row.cells[0])) {
+        let finding = format!("{:?} looks like ARFF or SPMF", excerpt(&row.cells[0]));
+        return Err(suspicious(finding, "read it in the arff or fimi layout", row.line));
+    }
+    let used: Vec<usize> = (0..columns.width).filter(|&index| columns.holds_items(index)).collect();
+    let is_full = |row: &&SampleRow| {
+        used.iter().all(|&index| row.cells.get(index).is_some_and(|cell| !options.means_absent(cell)))
+    };
+    if rows.len() < 20 || used.len() < 3 || rows.iter().filter(is_full).count() * 10 < rows.len() * 9 {
+        return Ok(());
+    }
+    let stems: HashSet<String> = used.iter().map(|&index| columns.name(index).replace(char::is_numeric, "")).collect();
+    let is_integers = |&index: &usize| rows.iter().all(|row| row.cells.get(index).is_none_or(|cell| is_integer(cell)));
+    if stems.len() > 2 || (1..used.len()).contains(&used.iter().filter(|index| is_integers(index)).count()) {
+        let remedy = "read it in the table, one-hot or long layout";
+        return Err(suspicious(
+            "every row fills the same columns, as records do and baskets do not",
+            remedy,
+            columns.line,
+        ));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::separator::{self, CANDIDATES};
 use super::sheet::Sheet;
 use crate::Result;
-use crate::io::error::suspicious;
+use crate::error::file::suspicious;
 use crate::io::read::Reader;
 use crate::io::read::finder::Finder;
 use crate::io::read::label::{MAX_LABEL, is_integer, trim};

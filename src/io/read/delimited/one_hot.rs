@@ -3,8 +3,8 @@
 use super::guards;
 use super::sheet::Sheet;
 use crate::Result;
+use crate::error::file::suspicious;
 use crate::io::FileErrorKind;
-use crate::io::error::suspicious;
 use crate::io::read::label::{self, canonical, excerpt};
 use crate::io::read::loader::Loader;
 use crate::io::read::text::Text;

@@ -3,7 +3,7 @@
 use super::guards;
 use super::sheet::Sheet;
 use crate::Result;
-use crate::io::error::suspicious;
+use crate::error::file::suspicious;
 use crate::io::read::attributes::{Attributes, Declared};
 use crate::io::read::loader::Loader;
 use crate::io::read::text::Text;

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::Column;
 use crate::Error;
 
 /// A failure to read or write, with the path and line where they are known.
@@ -16,7 +15,6 @@ use crate::Error;
 /// assert_eq!((error.path(), error.line()), (None, Some(2)));
 /// assert!(matches!(error.kind(), FileErrorKind::Encoding { .. }));
 /// ```
-#[derive(Debug)]
 pub struct FileError {
     path: Option<PathBuf>,
     line: Option<u64>,
@@ -24,7 +22,7 @@ pub struct FileError {
 }
 
 /// The cause of a [`FileError`]. An option that a message names is a method of
-/// [`Reader`](super::Reader).
+/// [`Reader`](crate::io::Reader).
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum FileErrorKind {
@@ -32,7 +30,7 @@ pub enum FileErrorKind {
     #[error(transparent)]
     Io(io::Error),
 
-    /// A [`Spiller`](super::Spiller) cannot use its folder, which is the error's path.
+    /// A [`Spiller`](crate::io::Spiller) cannot use its folder, which is the error's path.
     #[error("cannot keep the shards here: {cause}; make room, or name another folder with `Spiller::folder`")]
     #[non_exhaustive]
     Spill {
@@ -75,7 +73,7 @@ pub enum FileErrorKind {
     #[non_exhaustive]
     MissingColumn {
         /// The column that was asked for.
-        column: Column,
+        column: String,
         /// The first names in the header, if there is one.
         columns: Vec<String>,
     },
@@ -140,7 +138,7 @@ pub enum FileErrorKind {
     },
 
     /// The file could be read as the options say, but seems to be something else, so the result
-    /// would probably be wrong. [`Reader::as_is`](super::Reader::as_is) reads it all the same.
+    /// would probably be wrong. [`Reader::as_is`](crate::io::Reader::as_is) reads it all the same.
     #[error("{finding}; {remedy}, or else use option `as_is`")]
     #[non_exhaustive]
     Suspicious {
@@ -151,7 +149,7 @@ pub enum FileErrorKind {
     },
 
     /// A database has an empty basket, which would be written as a blank row and dropped on reading.
-    #[error("the basket at position {position} is empty, which this format cannot hold")]
+    #[error("the basket at position {position} is empty, which this format cannot hold; `filter_baskets` drops it")]
     #[non_exhaustive]
     EmptyBasket {
         /// Its position in [`TransactionDb::baskets`](crate::TransactionDb::baskets).
@@ -228,7 +226,21 @@ impl fmt::Display for FileError {
         if let Some(line) = self.line {
             write!(f, "line {line}: ")?;
         }
-        self.kind.fmt(f)
+        fmt::Display::fmt(&self.kind, f)
+    }
+}
+
+/// As for [`Error`], this is the message.
+impl fmt::Debug for FileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Lets `?` pass on the errors of the caller's own file operations.
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        io_error(error)
     }
 }
 
@@ -240,7 +252,7 @@ impl std::error::Error for FileError {
 
 impl FileErrorKind {
     #[cold]
-    pub(super) fn at(self, line: impl Into<Option<u64>>) -> Error {
+    pub(crate) fn at(self, line: impl Into<Option<u64>>) -> Error {
         Error::File(FileError { path: None, line: line.into(), kind: Box::new(self) })
     }
 }
@@ -249,20 +261,20 @@ fn list_columns(columns: &[String]) -> String {
     if columns.is_empty() {
         "without a header, columns go by position, from 1".to_owned()
     } else {
-        format!("the header has {columns:?}")
+        format!("the header has {columns:?}, and positions count from 1")
     }
 }
 
-pub(super) fn suspicious(finding: impl Into<String>, remedy: &'static str, line: u64) -> Error {
+pub(crate) fn suspicious(finding: impl Into<String>, remedy: &'static str, line: u64) -> Error {
     FileErrorKind::Suspicious { finding: finding.into(), remedy }.at(line)
 }
 
-pub(super) fn io_error(error: io::Error) -> Error {
+pub(crate) fn io_error(error: io::Error) -> Error {
     FileErrorKind::Io(error).at(None)
 }
 
 /// Names the file in an error about one, unless it has a path already.
-pub(super) fn in_file(mut error: Error, path: &Path) -> Error {
+pub(crate) fn in_file(mut error: Error, path: &Path) -> Error {
     if let Error::File(error) = &mut error {
         error.path.get_or_insert_with(|| path.to_owned());
     }

@@ -1,5 +1,10 @@
 //! The crate's error type.
 
+#[cfg(feature = "io")]
+pub(crate) mod file;
+
+use std::fmt;
+
 /// A `Result` whose error defaults to this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,17 +15,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// let db = TransactionDb::from_iter([["tea", "jam"]]);
 /// let error = db.mine(Support::Fraction(5.0)).unwrap_err();
-/// assert!(matches!(error, Error::InvalidParameter { parameter: "min_support", .. }));
+/// assert!(matches!(error, Error::InvalidParameter { .. }));
 /// assert_eq!(error.to_string(), "min_support is 5, but must be in (0, 1]");
 /// ```
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A parameter is outside its range.
     #[error("{parameter} is {value}, but must be {range}")]
     #[non_exhaustive]
     InvalidParameter {
-        /// The parameter's name.
+        /// The parameter as the message names it. The wording may change.
         parameter: &'static str,
         /// The value that was given, as text.
         value: String,
@@ -100,7 +105,14 @@ pub enum Error {
     /// Reading or writing a file failed.
     #[cfg(feature = "io")]
     #[error(transparent)]
-    File(#[from] crate::io::FileError),
+    File(#[from] file::FileError),
+}
+
+/// Prints the message, since that is what `unwrap` and a `main` that returns an error show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

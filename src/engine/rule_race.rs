@@ -1,0 +1,76 @@
+//! Mining into a trie with a rising minimum count, for the top rules.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::emit::Step;
+use super::keyed_sets::{KeyedSets, mine_in_order, node_steps};
+use crate::branchless::grow;
+use crate::db::Baskets;
+use crate::query::{Control, Goal, Monitor};
+use crate::results::{Leaders, Output, Position, Sink};
+use crate::{Result, RuleMetrics};
+
+/// When the search has found enough sets to raise its minimum count.
+#[derive(Clone, Copy)]
+pub(crate) struct Enough<'a> {
+    /// Either this many sets will do,
+    pub(crate) sets: u64,
+    /// or this many that are sure to give a rule.
+    pub(crate) rules: u64,
+    /// With more such sets than this at or above the minimum, the search fails as if out of memory.
+    pub(crate) too_many_rules: u128,
+    /// Judges the rule that predicts a set's most frequent item, given the set's length. That one
+    /// is the likeliest to be confident, and its counts are at hand.
+    pub(crate) is_rule: &'a (dyn Fn(u32, RuleMetrics) -> bool + Sync),
+}
+
+/// The sets that reach the highest minimum count which leaves `enough`, and that count.
+pub(crate) fn leading_sets(
+    baskets: &Baskets,
+    goal: Goal,
+    enough: Enough<'_>,
+    control: &Control,
+) -> Result<(KeyedSets, u64)> {
+    let control = control.for_intermediate_step();
+    let monitor = &Monitor::start(&control)?;
+    let race = Race { baskets, enough, monitor, leaders: Mutex::new([enough.sets, enough.rules].map(Leaders::new)) };
+    Ok((mine_in_order(baskets, goal, monitor, Some(&race))?, goal.min_count.max(monitor.floor().into())))
+}
+
+struct Race<'a> {
+    baskets: &'a Baskets,
+    enough: Enough<'a>,
+    monitor: &'a Monitor<'a>,
+    /// Among all sets, and among those that give a rule.
+    leaders: Mutex<[Leaders; 2]>,
+}
+
+struct RaceSink<'a> {
+    race: &'a Race<'a>,
+    /// By length, the count of the latest set; 0 where that is another task's.
+    prefix_counts: Vec<u32>,
+}
+
+impl Output<Step> for Race<'_> {
+    fn open(&self, _position: &Position) -> Box<dyn Sink<Step> + '_> {
+        Box::new(RaceSink { race: self, prefix_counts: Vec::new() })
+    }
+}
+
+impl Sink<Step> for RaceSink<'_> {
+    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
+        let Race { baskets, enough, monitor, leaders } = self.race;
+        let [all, sure] = &mut *leaders.lock().unwrap_or_else(PoisonError::into_inner);
+        for (&Step { required: len, count, .. }, id) in node_steps(ids, steps) {
+            grow(&mut self.prefix_counts, len as usize + 1);
+            self.prefix_counts[len as usize] = count;
+            let (antecedent_count, consequent_count) = (self.prefix_counts[len as usize - 1], baskets.item_count(id));
+            let metrics =
+                RuleMetrics { count, antecedent_count, consequent_count, basket_count: baskets.total_weight() };
+            all.add(count, 1);
+            sure.add(count, u128::from(antecedent_count > 0 && (enough.is_rule)(len, metrics)));
+        }
+        monitor.raise_floor(all.floor().max(sure.floor()).unwrap_or(0));
+        if sure.total() > enough.too_many_rules { Err(monitor.out_of_memory()) } else { Ok(()) }
+    }
+}
