@@ -51,7 +51,7 @@ fn one_consequent() {
         let all = time(|| db.stream_rules(Support::Count(3), rule_query(), |_| ControlFlow::Continue(())).unwrap());
         for share in [0.01, 0.1, 0.5] {
             let (item, count) = summary.top_items()[(share * summary.item_count() as f64) as usize];
-            let query = rule_query().allow(Side::Consequent, &db.select([item]).unwrap());
+            let query = rule_query().allow(Side::Consequent, db.select([item]).unwrap());
             let [one] = medians(5, || [time(|| db.mine_rules(Support::Count(3), &query).unwrap())]);
             println!("{name}, an item in {count} baskets: {all:.2} s / {one:.4} s = {:.0}", all / one);
         }

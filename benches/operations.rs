@@ -106,9 +106,7 @@ const STOPPABLE: &[Operation] = &[
     ("stream", |data, control| time(|| Eclat::new().stream(&data.db, query(control()), |_| Continue(())))),
     ("top k", |data, control| time(|| data.db.mine(Query::new(data.k()).control(control())))),
     ("min_count_for", |data, control| time(|| data.db.min_count_for(Query::new(data.k()).control(control())))),
-    ("exclude", |data, control| {
-        time(|| data.db.mine(query(control()).exclude(&data.db.select(["staple-0"]).unwrap())))
-    }),
+    ("exclude", |data, control| time(|| data.db.mine(query(control()).exclude(data.db.select(["staple-0"]).unwrap())))),
     ("mine_rules", |data, control| time(|| data.db.mine_rules(SUPPORT, rule_query(control())))),
     ("top k rules", |data, control| time(|| data.db.mine_rules(data.k(), rule_query(control())))),
     ("rules for an item", |data, control| {
@@ -144,7 +142,7 @@ const STOPPABLE: &[Operation] = &[
 ];
 
 fn fitter(control: Control) -> RecommenderBuilder {
-    RecommenderBuilder::new().support(SUPPORT).rules(RuleQuery::new().max_len(3).max_consequent_len(1).control(control))
+    RecommenderBuilder::new().support(SUPPORT).control(control)
 }
 
 const OTHERS: &[Operation] = &[
@@ -204,13 +202,7 @@ const OTHERS: &[Operation] = &[
         time(|| (Itemsets::<String>::load_from(&data.files[2][..]), Rules::<String>::load_from(&data.files[3][..])))
     }),
     ("load a recommender", |data, _| time(|| Recommender::<String>::load_from(&data.files[4][..]).unwrap())),
-    ("fit with defaults", |data, control| {
-        time(|| {
-            RecommenderBuilder::new()
-                .rules(RuleQuery::new().max_len(3).max_consequent_len(1).control(control()))
-                .fit(&data.db)
-        })
-    }),
+    ("fit with defaults", |data, control| time(|| RecommenderBuilder::new().control(control()).fit(&data.db))),
     ("recommend", |data, _| {
         time(|| {
             data.baskets.iter().step_by(10).map(|basket| data.recommender.recommend(basket, 10).len()).sum::<usize>()

@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
 
     // Look first, and set aside the baskets that would swamp the search.
-    let db = Reader::baskets().read_path(file).map_err(|error| error.to_string())?.into_db();
+    let db = Reader::baskets().read_path(file)?.into_db();
     let summary = db.summary();
     println!("{summary}\n");
     let too_long = summary.outsized_baskets().last().map_or(usize::MAX, |&(_, len)| len);

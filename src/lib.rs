@@ -94,7 +94,7 @@ mod rules;
 pub mod shard;
 mod simd;
 
-pub use db::{Items, Selection, Summary, TransactionDb, TransactionDbBuilder};
+pub use db::{AsLabel, Items, Selection, Summary, TransactionDb, TransactionDbBuilder};
 pub use error::{Error, Result};
 pub use itemsets::{Itemset, ItemsetBatch, Itemsets, ItemsetsIter};
 #[doc(no_inline)]

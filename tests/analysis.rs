@@ -10,15 +10,34 @@ use common::{data_path, db, rule_words, set_words};
 fn a_split_parts_the_baskets_evenly_and_shares_the_labels() {
     let db = db("a*3000 ab*1000 -*1000");
     let (training, test) = db.split(0.25, 9).unwrap();
-    assert_eq!((training.len(), test.len(), training.count(&['b']) + test.count(&['b'])), (3750, 1250, 1000));
-    assert!((200..300).contains(&test.count(&['b'])));
-    assert_ne!(db.sample(0.25, 10).unwrap().count(&['b']), test.count(&['b']));
+    assert_eq!((training.len(), test.len(), training.count(['b']) + test.count(['b'])), (3750, 1250, 1000));
+    assert!((200..300).contains(&test.count(['b'])));
+    assert_ne!(db.sample(0.25, 10).unwrap().count(['b']), test.count(['b']));
     assert_eq!([0.0, 1.0].map(|fraction| db.sample(fraction, 1).unwrap().len()), [0, 5000]);
     assert!(db.split(f64::NAN, 1).is_err());
 
-    let query = Query::new(Support::Count(1)).require(&db.select(&['b']).unwrap());
+    let query = Query::new(Support::Count(1)).require(db.select(['b']).unwrap());
     assert_eq!(test.mine(&query).unwrap().len(), 2);
     assert!(matches!(common::db("ab").mine(query), Err(Error::ForeignSelection)));
+}
+
+#[test]
+fn a_multiplicity_is_sampled_like_that_many_baskets() {
+    // 300 of 1,000 hold 200 × 0.3 = 60 of the `a` on average, with a variance of 33.6.
+    let db = db("a*200 b*800");
+    let drawn: Vec<f64> = (0..4000).map(|seed| db.sample(0.3, seed).unwrap().count(['a']) as f64).collect();
+    let mean = drawn.iter().sum::<f64>() / 4000.0;
+    let variance = drawn.iter().map(|count| (count - mean).powi(2)).sum::<f64>() / 4000.0;
+    assert!((mean - 60.0).abs() < 0.3 && (variance - 33.6).abs() < 2.5, "{mean} {variance}");
+    for (fraction, len) in [(0.0, 0), (0.001, 1), (0.999, 999), (1.0, 1000)] {
+        assert_eq!(db.sample(fraction, 1).unwrap().len(), len);
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_sample_in_every_version() {
+    let sample = db("a*60 b*1000 c d*4000000000").sample(0.3, 2027).unwrap();
+    assert_eq!(sample.item_counts().map(|(_, count)| count).collect::<Vec<_>>(), [19, 282, 0, 1_200_000_017]);
 }
 
 #[test]
@@ -53,9 +72,8 @@ fn a_misleading_sample_does_not_change_the_top_k() {
 #[test]
 fn redundancy_does_not_depend_on_which_rules_a_filter_left() {
     let db = db("abc*2 ac*2 b d*3");
-    let mut rules = db
-        .mine_rules(Support::Count(1), RuleQuery::new().allow(Side::Consequent, &db.select(&['c']).unwrap()))
-        .unwrap();
+    let mut rules =
+        db.mine_rules(Support::Count(1), RuleQuery::new().allow(Side::Consequent, db.select(['c']).unwrap())).unwrap();
     rules.retain(|rule| !rule.antecedent().eq(&['a']));
     assert!(matches!(rules.drop_redundant(&common::db("abc*3 d*5"), Control::new()), Err(Error::DatabaseMismatch)));
     assert_eq!(rule_words(&rules), ["ab>c", "b>c"]);
@@ -119,10 +137,7 @@ fn groceries_facts() {
     let rules = found(query(0.5, 1));
     for (side, item, expected) in [(Side::Consequent, "whole milk", 2679), (Side::Antecedent, "yogurt", 1215)] {
         assert_eq!(
-            [
-                rules.with_item(side, item).count(),
-                found(query(0.5, 1).require(side, &db.select([item]).unwrap())).len()
-            ],
+            [rules.with_item(side, item).count(), found(query(0.5, 1).require(side, db.select([item]).unwrap())).len()],
             [expected; 2]
         );
     }

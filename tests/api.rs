@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use arules::{
@@ -18,8 +19,30 @@ fn labels_need_only_hash_and_eq() {
     }
     let db = TransactionDb::from_iter([vec![Food::Tea, Food::Jam], vec![Food::Tea]]);
     let itemsets = db.clone().mine(Support::Count(1)).unwrap();
-    assert_eq!(itemsets.clone().count([&Food::Jam, &Food::Tea]), Some(1));
+    assert_eq!(itemsets.clone().count([Food::Jam, Food::Tea]), Some(1));
     assert_eq!(itemsets.rules(RuleQuery::new()).unwrap().clone().len(), 2);
+}
+
+#[test]
+fn any_form_of_a_string_names_its_item() {
+    macro_rules! check {
+        ($($label:expr),*) => {$(
+            let (db, owned) = (TransactionDb::from_iter([[$label]]), vec![String::from("tea")]);
+            let borrowed: Vec<&str> = owned.iter().map(String::as_str).collect();
+            assert_eq!([db.count(["tea"]), db.count(&borrowed), db.count(&owned), db.count(owned.clone())], [1; 4]);
+            assert_eq!(db.count(["jam"]), 0);
+        )*};
+    }
+    let tea = String::from("tea");
+    check!("tea", tea.clone(), &tea, Box::<str>::from("tea"), Arc::<str>::from("tea"), std::borrow::Cow::from("tea"));
+}
+
+#[test]
+fn a_side_runs_both_ways() {
+    let rules = db("abcd").mine_rules(Support::Count(1), RuleQuery::new()).unwrap();
+    for side in rules.iter().map(|rule| rule.antecedent()) {
+        assert!(side.clone().rev().eq(Vec::from_iter(side).into_iter().rev()));
+    }
 }
 
 #[test]
@@ -44,9 +67,9 @@ fn pairs_in_any_order_give_the_same_baskets() {
 #[test]
 fn any_set_can_be_counted_in_the_database() {
     let db = db("ab*3 bc -");
-    let count = |items: &str| db.count(&Vec::from_iter(items.chars()));
+    let count = |items: &str| db.count(Vec::from_iter(items.chars()));
     assert_eq!(["", "b", "ba", "aab", "ac", "az"].map(count), [5, 4, 3, 3, 0, 0]);
-    assert_eq!(TransactionDb::<char>::default().support(&['a']), 0.0);
+    assert_eq!(TransactionDb::<char>::default().support(['a']), 0.0);
 }
 
 #[test]
@@ -54,7 +77,9 @@ fn views_compare_by_label_across_databases() {
     let [left, right, other] = ["ab ab", "ba ba", "ac ac"].map(|baskets| db(baskets).mine(Support::Count(2)).unwrap());
     assert!(left.iter().all(|set| right.iter().any(|twin| twin == set)));
     assert_eq!(left.iter().filter(|set| other.iter().any(|twin| twin == *set)).count(), 1);
+    assert_eq!(left.iter().chain(&right).chain(&other).collect::<HashSet<_>>().len(), 5);
     let [left, right] = [left, right].map(|itemsets| itemsets.rules(RuleQuery::new()).unwrap());
+    assert_eq!(left.iter().chain(&right).collect::<HashSet<_>>().len(), 2);
     assert!(left.iter().eq(right.iter().rev()) && left.get(0) != right.get(0));
 }
 
@@ -63,7 +88,7 @@ fn positions_and_iterators_agree_across_chunks() {
     let itemsets = TransactionDb::from_iter(std::iter::once(0..15)).mine(Support::Count(1)).unwrap();
     assert!(itemsets.iter().enumerate().all(|(index, set)| itemsets.get(index) == Some(set)));
     assert!(itemsets.iter().step_by(999).eq((0..itemsets.len()).step_by(999).filter_map(|index| itemsets.get(index))));
-    assert_eq!(itemsets.iter().rev().count(), itemsets.iter().len());
+    assert!(itemsets.iter().rev().eq((0..itemsets.len()).rev().filter_map(|index| itemsets.get(index))));
     assert_eq!((itemsets.get(itemsets.len()), itemsets.iter().nth(usize::MAX)), (None, None));
 }
 

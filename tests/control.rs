@@ -112,7 +112,7 @@ fn a_passed_deadline_is_an_error_or_a_stop_reason() {
     for (work, control) in all_work() {
         let control = control.deadline(Instant::now());
         assert!(matches!(work.collect(control.clone()), Err(Error::DeadlineExceeded)));
-        assert_eq!(work.stream(control, |_| Continue(())).stop_reason(), StopReason::Deadline);
+        assert_eq!(work.stream(control, |_| Continue(())).stop_reason(), StopReason::DeadlineExceeded);
     }
 }
 

@@ -206,6 +206,9 @@ fn what_looks_like_another_layout_is_refused_until_settled() {
         refuses(&Reader::baskets(), &file, 1, &[option, "option `as_is`"]);
         assert!(Reader::baskets().as_is(true).read(file.as_bytes()).is_ok());
     }
+    let records: String = (0..30).map(|row| format!("tea{},{},shop{}\n", row % 3, 20 + row % 7, row % 4)).collect();
+    refuses(&Reader::baskets().header(true), format!("drink,age,place\n{records}"), 1, &["table, one-hot or long"]);
+    refuses(&Reader::baskets().header(false), "@relation shop\n@data\ntea", 1, &["ARFF or SPMF"]);
     reads(&Reader::baskets(), "item1,item2\nitem3,item4", "item1+item2 / item3+item4");
     refuses(&Reader::fimi(), rows, 1, &["basket layout"]);
     refuses(&Reader::fimi(), "My data\n1 2\n2 3\n1 3", 1, &["option `skip_rows`"]);
@@ -275,6 +278,22 @@ fn numeric_columns_are_binned_unless_they_are_flags_codes_or_few() {
         [10_000; 3]
     );
     refuses(&Reader::table().header(false), many + "n/a,x", 30_001, &["\"n/a\"", "option `absent`"]);
+}
+
+#[test]
+fn rows_beyond_a_tie_are_shared_evenly_between_the_other_bins() {
+    let file = format!("gain\n{}{}", "0\n".repeat(900), (1..=100).map(|gain| format!("{gain}\n")).collect::<String>());
+    let db = Reader::table().read(file.as_bytes()).unwrap().into_db();
+    assert_eq!(db.item_counts().map(|(_, count)| count).collect::<Vec<_>>(), [900, 50, 50]);
+}
+
+#[test]
+fn codes_with_leading_zeros_are_never_binned() {
+    let codes = |order: &mut dyn Iterator<Item = u32>| order.map(|code| format!("{code:05},x\n")).collect::<String>();
+    let reader = Reader::table().header(false);
+    assert_eq!(reader.read(codes(&mut (0..30_000)).as_bytes()).unwrap().db().labels().len(), 30_001);
+    // By the first such code, the column has long been kept as numbers.
+    refuses(&reader, codes(&mut (0..30_000).rev()), 20_001, &["\"09999\"", "option `bins`"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod common;
 use std::collections::BTreeMap;
 
 use arules::recommend::{RecommenderBuilder, Scoring};
-use arules::{Metric, Recommender, RuleQuery, Support, TransactionDb};
+use arules::{Metric, Recommender, RuleQuery, Side, Support, TransactionDb};
 use common::{config, db};
 use proptest::prelude::*;
 
@@ -69,7 +69,7 @@ proptest! {
         let lists = recommender.recommend_batch(queries.iter().cycle().take(70), k, eligible);
         for (basket, list) in queries.iter().zip(&lists) {
             let expected = scan(&db, &recommender, basket, eligible).into_iter().filter(|(_, score)| fills_up || score.is_some());
-            let found: Vec<_> = list.iter().map(|pick| (*pick.item(), pick.rule().map(|_| pick.score()))).collect();
+            let found: Vec<_> = list.iter().map(|pick| (*pick.item(), pick.score())).collect();
             prop_assert_eq!(found, expected.take(k).collect::<Vec<_>>());
             prop_assert!(recommender.recommend_where(basket, k, eligible).iter().map(|pick| pick.rule()).eq(list.iter().map(|pick| pick.rule())));
             for (pick, rule) in list.iter().filter_map(|pick| Some((pick, pick.rule()?))) {
@@ -103,10 +103,42 @@ fn folds_treat_a_multiplicity_as_repeated_baskets() {
 }
 
 #[test]
+fn coverage_counts_only_items_that_occur_in_training() {
+    let db = db("ab*5 cd*5");
+    let recommender = Recommender::fit(&db.filter_items(|&item, _| item < 'c')).unwrap();
+    assert_eq!(recommender.evaluate(&db, 1).unwrap().recommender().coverage(), 1.0);
+}
+
+#[test]
+fn an_item_barred_from_consequents_does_not_fill_up_a_list() {
+    let db = db("abz*5 cz*3 d");
+    let query = RuleQuery::new().exclude(Side::Consequent, db.select(['z', 'c']).unwrap());
+    let recommender = Recommender::builder().rules(query).fit(&db).unwrap();
+    let list = |recommender: &Recommender<char>| {
+        String::from_iter(recommender.recommend(['a'], 9).iter().map(|pick| pick.item()))
+    };
+    assert_eq!(list(&recommender), "bd");
+    #[cfg(feature = "serde")]
+    assert_eq!(list(&serde_json::from_str(&serde_json::to_string(&recommender).unwrap()).unwrap()), "bd");
+}
+
+#[test]
+fn a_rule_query_keeps_the_default_bounds_that_it_does_not_set() {
+    let longest = |query: RuleQuery| {
+        let recommender = Recommender::builder().rules(query).fit(&db("abcdef*2")).unwrap();
+        recommender.rules().iter().map(|rule| (rule.items().len(), rule.consequent().len())).max().unwrap()
+    };
+    assert_eq!(longest(RuleQuery::new().min_confidence(0.5)), (3, 1));
+    assert_eq!(longest(RuleQuery::new().max_antecedent_len(4)), (5, 1));
+    assert_eq!(longest(RuleQuery::new().min_len(4)), (4, 1));
+    assert_eq!(longest(RuleQuery::new().max_len(usize::MAX).max_consequent_len(2)), (6, 2));
+}
+
+#[test]
 fn the_defaults_survive_no_data_and_huge_baskets() {
-    assert!(Recommender::fit(&db("")).unwrap().recommend(&['a'], 3).is_empty());
+    assert!(Recommender::fit(&db("")).unwrap().recommend(['a'], 3).is_empty());
     let db: TransactionDb<u32> = [0..2000, 0..2000, 5..7].into_iter().collect();
-    assert_eq!(Recommender::fit(&db).unwrap().recommend(&[5], 1)[0].rule().unwrap().count(), 3);
+    assert_eq!(Recommender::fit(&db).unwrap().recommend([5], 1)[0].rule().unwrap().count(), 3);
 }
 
 #[cfg(feature = "io")]

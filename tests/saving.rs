@@ -36,14 +36,10 @@ fn format_1_opens_whole() {
     assert!(rules.iter().eq(&itemsets.rules(RuleQuery::new().min_confidence(0.8)).unwrap()));
 
     let recommender = Recommender::<char>::load_from(FORMAT_1[2]).unwrap();
-    let list: Vec<String> = recommender.recommend(&['a'], 3).iter().map(ToString::to_string).collect();
+    let list: Vec<String> = recommender.recommend(['a'], 3).iter().map(ToString::to_string).collect();
     assert_eq!(
         list,
-        [
-            "b (0.566): in 5 of the 5 baskets with {a}",
-            "c (0.231): in 3 of the 5 baskets with {a}",
-            "d (0.143): popular"
-        ]
+        ["b (0.566): in 5 of the 5 baskets with {a}", "c (0.231): in 3 of the 5 baskets with {a}", "d: popular"]
     );
 
     let plan = arules::shard::ShardPlan::<char>::load_from(FORMAT_1[3]).unwrap();
@@ -69,7 +65,7 @@ fn any_cut_or_flipped_bit_is_an_error() {
 #[test]
 fn labels_keep_their_values_in_another_type() {
     let file = saved(|to| TransactionDb::from_iter([[1_u32, 300]]).mine(Support::Count(1))?.save(to));
-    assert_eq!(Itemsets::<i64>::load_from(&file[..]).unwrap().count(&[1, 300]), Some(1));
+    assert_eq!(Itemsets::<i64>::load_from(&file[..]).unwrap().count([1, 300]), Some(1));
     assert!(Itemsets::<u8>::load_from(&file[..]).is_err());
 }
 
@@ -91,7 +87,7 @@ proptest! {
 
         let recommender = Recommender::from_rules(rules, if summed { Scoring::SummedConfidence } else { Scoring::default() }).fill_with_popular(summed);
         let loaded = Recommender::<u8>::load_from(&saved(|to| recommender.save(to))[..]).unwrap();
-        prop_assert_eq!(format!("{:?}", loaded.recommend(&[1, 2], 9)), format!("{:?}", recommender.recommend(&[1, 2], 9)));
+        prop_assert_eq!(format!("{:?}", loaded.recommend([1, 2], 9)), format!("{:?}", recommender.recommend([1, 2], 9)));
     }
 }
 
@@ -100,10 +96,14 @@ proptest! {
 
     /// A checksum catches accidents; this is for a record that is wrong and has the right checksum.
     #[test]
-    fn a_forged_record_is_refused_or_safe_to_use(kind in 0_usize..3, edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0_u8..9, any::<u8>()]), 1..3)) {
+    fn a_forged_record_is_refused_or_safe_to_use(kind in 0_usize..4, edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0_u8..9, any::<u8>()]), 1..3)) {
         let mut file = FORMAT_1[kind][..FORMAT_1[kind].len() - 4].to_vec();
         edits.into_iter().for_each(|(position, byte)| *position.get_mut(&mut file[20..]) = byte);
         file.extend(crc32fast::hash(&file).to_le_bytes());
+        if let Ok(plan) = arules::shard::ShardPlan::<char>::load_from(&file[..]) {
+            let mut router = plan.router();
+            prop_assert!(router.route("abcde".chars()).all(|(shard, prefix)| plan.shard(shard).unwrap().add(prefix, 1).is_ok()));
+        }
         let rules = match kind {
             0 => Itemsets::<char>::load_from(&file[..]).and_then(|itemsets| itemsets.rules(RuleQuery::new())),
             1 => Rules::load_from(&file[..]),
@@ -113,7 +113,7 @@ proptest! {
             prop_assert!(rules.iter().all(|rule| (0.0..=1.0).contains(&rule.confidence())));
             prop_assert!(Metric::ALL.iter().all(|&metric| rules.top(1, metric).len() == rules.len().min(1)));
             prop_assert_eq!(rules.rescore(&db("abc"), Control::new()).unwrap().len(), rules.len());
-            prop_assert!(Recommender::from_rules(rules, Scoring::SummedConfidence).recommend(&['a', 'c'], 9).iter().all(|pick| pick.item() != &'a'));
+            prop_assert!(Recommender::from_rules(rules, Scoring::SummedConfidence).recommend(['a', 'c'], 9).iter().all(|pick| pick.item() != &'a'));
         }
     }
 }

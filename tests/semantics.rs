@@ -118,10 +118,10 @@ fn bad_parameters_name_themselves_their_value_and_their_range() {
     }
     let itemsets = db.mine(query).unwrap();
     for (query, message) in [
-        (confidence(80.0), "confidence is 80, but must be in [0, 1]"),
-        (confidence(-0.5), "confidence is -0.5, but must be in [0, 1]"),
-        (confidence(f64::NAN), "confidence is NaN, but must be in [0, 1]"),
-        (RuleQuery::new().threshold(Metric::Lift, f64::NAN), "lift is NaN, but must be in [0, inf]"),
+        (confidence(80.0), "min_confidence is 80, but must be in [0, 1]"),
+        (confidence(-0.5), "min_confidence is -0.5, but must be in [0, 1]"),
+        (confidence(f64::NAN), "min_confidence is NaN, but must be in [0, 1]"),
+        (RuleQuery::new().threshold(Metric::Lift, f64::NAN), "min_lift is NaN, but must be in [0, inf]"),
         (RuleQuery::new().max_antecedent_len(0), "max_antecedent_len is 0, but must be at least 1"),
         (RuleQuery::new().max_consequent_len(0), "max_consequent_len is 0, but must be at least 1"),
     ] {

@@ -33,7 +33,7 @@ fn only_the_merged_result_gives_rules_and_a_recommender() {
     assert_eq!((set_words(&merged), merged.basket_count()), (set_words(&plain), 5));
     let list = |itemsets: Itemsets<char>| {
         let recommender = Recommender::from_rules(itemsets.rules(RuleQuery::new()).unwrap(), arules::Metric::Lift);
-        recommender.recommend(&['c'], 9).iter().map(ToString::to_string).collect::<Vec<_>>()
+        recommender.recommend(['c'], 9).iter().map(ToString::to_string).collect::<Vec<_>>()
     };
     assert_eq!(list(merged), list(plain));
 }
@@ -45,7 +45,7 @@ fn what_sharding_does_not_support_is_an_error() {
     for (query, cause) in [
         (query.clone().target(Target::Closed), "target is closed, but must be all for sharded mining"),
         (query.clone().target(Target::Maximal), "target is maximal"),
-        (query.exclude(&db.select(&['a']).unwrap()), "filter the baskets"),
+        (query.exclude(db.select(['a']).unwrap()), "filter the baskets"),
         (Support::TopK(3).into(), "a top k"),
     ] {
         assert!(ShardPlan::new(ItemCounts::of(&db).unwrap(), &query, 2).unwrap_err().to_string().contains(cause));
@@ -78,6 +78,8 @@ fn a_merge_of_the_wrong_results_is_an_error() {
     let (db, other) = (db("abc*3 ab a"), db("xyz*3 xy x"));
     let (good, plan) = (results(&plan(&db, 2), &db, TWICE), plan(&db, 2));
     assert_eq!(plan.merge(good.clone()).unwrap().len(), 7);
+    let mut truncated = good[1].clone();
+    truncated.truncate(1);
     let with_second = |mut results: Vec<Itemsets<char>>| vec![good[0].clone(), results.remove(1)];
     for wrong in [
         vec![],
@@ -87,6 +89,10 @@ fn a_merge_of_the_wrong_results_is_an_error() {
         with_second(results(&self::plan(&other, 2), &other, TWICE)),
         with_second(results(&plan, &db, Support::Count(3))),
         with_second(results(&plan, &db, Query::new(TWICE).min_len(2))),
+        with_second(results(&plan, &db, Query::new(TWICE).max_len(2))),
+        with_second(results(&self::plan(&db, 3), &db, TWICE)),
+        vec![db.mine(Support::TopK(7)).unwrap(), good[1].clone()],
+        vec![good[0].clone(), truncated],
     ] {
         assert!(matches!(plan.merge(wrong), Err(Error::ShardMismatch { .. })));
     }
@@ -100,7 +106,7 @@ fn counts_refuse_what_is_impossible_and_lose_nothing() {
         counts.merge(ItemCounts::from_counts(1, [('a', 1), ('b', 1)]).unwrap()),
         Err(Error::Overflow { .. })
     ));
-    assert!(matches!(counts.add(['a'], 1), Err(Error::Overflow { .. })));
+    assert!(matches!(counts.add(['a']), Err(Error::Overflow { .. })));
     assert!(counts.iter().eq([(&'a', 2)]));
 }
 
@@ -139,7 +145,7 @@ mod spilling {
     }
 
     fn source(feed: &mut Feed<'_, u32>) -> Result<(), Error> {
-        baskets().try_for_each(|basket| feed.add(basket, 1))
+        baskets().try_for_each(|basket| feed.add(basket))
     }
 
     #[test]
@@ -175,7 +181,7 @@ mod spilling {
         let spill = |second: &'static [&str]| {
             let mut passes = [&["ab", "c"][..], second].into_iter();
             Spiller::new(MEMORY).spill(Support::Count(1), |feed| {
-                passes.next().unwrap().iter().try_for_each(|basket| feed.add(basket.chars(), 1))
+                passes.next().unwrap().iter().try_for_each(|basket| feed.add(basket.chars()))
             })
         };
         assert_eq!(
@@ -220,10 +226,31 @@ mod spilling {
         token.cancel();
         assert!(matches!(shards.mine(&query), Err(Error::Cancelled)));
         assert!(matches!(Spiller::new(MEMORY).spill(&query, source), Err(Error::Cancelled)));
-        let deaf = |feed: &mut Feed<'_, u32>| {
-            baskets().for_each(|basket| drop(feed.add(basket, 1)));
-            Ok::<_, Error>(())
-        };
-        assert!(Spiller::new(MEMORY).spill(&query, deaf).is_err());
+    }
+
+    #[test]
+    fn a_source_that_ignores_errors_gets_no_partial_result() {
+        for cancelled_pass in [1, 2] {
+            let (token, mut pass) = (CancelToken::new(), 0);
+            let query = Query::new(TWICE).control(Control::new().cancel_token(&token));
+            let deaf = |feed: &mut Feed<'_, u32>| {
+                pass += 1;
+                for (index, basket) in baskets().enumerate() {
+                    if (pass, index) == (cancelled_pass, 9000) {
+                        token.cancel();
+                    }
+                    drop(feed.add(basket));
+                }
+                Ok::<_, Error>(())
+            };
+            assert!(matches!(Spiller::new(MEMORY).spill(query, deaf), Err(Error::Cancelled)));
+        }
+    }
+
+    #[test]
+    fn a_length_bound_spares_a_huge_basket_its_conditional_databases() {
+        let query = Query::new(TWICE).max_len(1);
+        let shards = Spiller::new(MEMORY).spill(&query, |feed| feed.add_weighted(0..20_000, 2)).unwrap();
+        assert_eq!(shards.count(query).unwrap(), 20_000);
     }
 }

@@ -3,8 +3,8 @@
 mod common;
 
 use arules::Target::{All, Closed, Maximal};
-use arules::{Auto, Control, Error, FrequentItemsetMiner, Itemsets, Query, RuleQuery, Support, TransactionDb};
-use common::miners;
+use arules::{Auto, Error, FrequentItemsetMiner, Itemsets, Query, RuleQuery, Side, Support, TransactionDb};
+use common::{miners, on_small_stack};
 
 /// The same `items` items `times` times, and one other basket.
 fn repeated_basket(items: u32, times: usize) -> TransactionDb<u32> {
@@ -82,16 +82,18 @@ fn more_sets_than_a_u64_counts_are_an_overflow() {
 
 #[test]
 fn a_hundred_thousand_items_in_two_baskets() {
-    let db = repeated_basket(100_000, 2);
-    for target in [Closed, Maximal] {
-        for miner in miners(target) {
-            assert_lengths(&miner, miner.mine(&db, half().target(target)), &[100_000]);
+    on_small_stack(|| {
+        let db = repeated_basket(100_000, 2);
+        for target in [Closed, Maximal] {
+            for miner in miners(target) {
+                assert_lengths(&miner, miner.mine(&db, half().target(target)), &[100_000]);
+            }
         }
-    }
-    for miner in miners(All) {
-        assert_eq!(miner.mine(&db, half().max_len(1)).unwrap().len(), 100_000);
-        assert!(miner.mine(&db, Support::TopK(3)).unwrap().iter().flat_map(|set| set.items()).eq(&[0, 1, 2]));
-    }
+        for miner in miners(All) {
+            assert_eq!(miner.mine(&db, half().max_len(1)).unwrap().len(), 100_000);
+            assert!(miner.mine(&db, Support::TopK(3)).unwrap().iter().flat_map(|set| set.items()).eq(&[0, 1, 2]));
+        }
+    });
 }
 
 #[test]
@@ -107,15 +109,27 @@ fn huge_baskets_among_ordinary_ones() {
 
 #[test]
 fn a_deep_search_needs_no_deep_stack() {
-    // Each basket lacks another item, so the search for maximal sets goes one item at a time.
-    let search = || {
+    on_small_stack(|| {
+        // Each basket lacks another item, so the search for maximal sets goes one item at a time.
         let db: TransactionDb<u32> = (0..400).map(|missing| (0..400).filter(move |&item| item != missing)).collect();
         for miner in miners(Maximal).into_iter().filter(|miner| miner.name() != "apriori") {
-            let query = Query::new(Support::Count(1)).target(Maximal).control(Control::new().threads(1));
-            let itemsets = miner.mine(&db, query).unwrap();
+            let itemsets = miner.mine(&db, Query::new(Support::Count(1)).target(Maximal)).unwrap();
             assert!(itemsets.len() == 400 && itemsets.iter().all(|set| set.len() == 399));
-            assert_eq!(itemsets.count(&Vec::from_iter(1..400)), Some(1));
+            assert_eq!(itemsets.count(1..400), Some(1));
         }
-    };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(search).unwrap().join().unwrap();
+        // A frame for each item would overflow the stack in the search, the index or `Drop`.
+        let db: TransactionDb<u32> = (1..=3000).map(|len| 0..len).collect();
+        for miner in miners(Closed).into_iter().filter(|miner| miner.name() != "apriori") {
+            let itemsets = miner.mine(&db, Query::new(Support::Count(1)).target(Closed)).unwrap();
+            assert_eq!((itemsets.len(), itemsets.count(0..3000)), (3000, Some(1)));
+        }
+    });
+}
+
+#[test]
+fn the_top_rules_for_a_rare_consequent_ignore_ties_elsewhere() {
+    let db: TransactionDb<u32> = std::iter::repeat_n(0..60, 9).chain([100..102, 100..102]).collect();
+    let query = RuleQuery::new().allow(Side::Consequent, db.select([101]).unwrap());
+    let rules = db.mine_rules(Support::TopK(5), query).unwrap();
+    assert!(rules.len() == 1 && rules.iter().all(|rule| rule.antecedent().eq(&[100])));
 }

@@ -110,6 +110,9 @@ proptest! {
             if writer.write_db(&mut file, &db).is_ok() {
                 let read_back = reader.read(&file[..]).unwrap().into_db();
                 prop_assert_eq!(&listed(&read_back)[19..], &listed(&db)[..]);
+            } else {
+                let is_word = |label: &String| label.chars().all(|letter| letter.is_ascii_alphabetic());
+                prop_assert!(file.is_empty() && (baskets.iter().any(Vec::is_empty) || !db.labels().iter().all(is_word)));
             }
         }
     }
@@ -200,6 +203,7 @@ fn a_writer_that_fails_midway_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn links_permissions_and_devices_survive() {
+    use std::os::fd::AsRawFd;
     use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
     let folder = tempfile::tempdir().unwrap();
     let [target, link, pipe] = ["target", "link", "pipe"].map(|name| folder.path().join(name));
@@ -212,6 +216,15 @@ fn links_permissions_and_devices_survive() {
         (fs::read_to_string(&target).unwrap(), fs::metadata(&target).unwrap().permissions().mode() & 0o777),
         ("a b\n".into(), 0o640)
     );
+
+    fs::remove_file(&target).unwrap();
+    Writer::fimi().write_db(&link, &db("c")).unwrap();
+    assert!(link.is_symlink() && fs::read_to_string(&target).unwrap() == "c\n");
+
+    // As when the shell appends the standard output to a file.
+    let open = fs::File::options().append(true).open(&target).unwrap();
+    Writer::fimi().write_db(format!("/dev/fd/{}", open.as_raw_fd()), &db("d")).unwrap();
+    assert_eq!(fs::read_to_string(&target).unwrap(), "c\nd\n");
 
     assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     std::thread::scope(|scope| {

@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
+use super::AsLabel;
+
 /// Numbers labels from 0 in the order of their first appearance.
 #[derive(Clone, Debug)]
 pub(crate) struct Catalog<T> {
@@ -49,17 +51,28 @@ impl<T> Catalog<T> {
         T: Borrow<Q>,
         Q: Hash + Eq + ?Sized,
     {
-        let hash = self.hasher.hash_one(label);
-        self.ids.find(hash, |&id| self.labels[id as usize].borrow() == label).copied()
+        self.search(label, |known| known.borrow() == label)
+    }
+
+    /// The id of the item that a caller names.
+    #[inline]
+    pub(crate) fn find(&self, name: &impl AsLabel<T>) -> Option<u32> {
+        self.search(name, |known| name.is_label(known))
+    }
+
+    #[inline(always)]
+    fn search(&self, key: impl Hash, is_match: impl Fn(&T) -> bool) -> Option<u32> {
+        self.ids.find(self.hasher.hash_one(key), |&id| is_match(&self.labels[id as usize])).copied()
+    }
+
+    /// The ids of those labels that are known, in the given order.
+    pub(crate) fn known_ids(&self, labels: impl IntoIterator<Item: AsLabel<T>>) -> impl Iterator<Item = u32> {
+        labels.into_iter().filter_map(|label| self.find(&label))
     }
 
     /// The ids of a set of labels, ascending and without repeats; `None` if one is unknown.
-    pub(crate) fn id_set<'q, Q>(&self, labels: impl IntoIterator<Item = &'q Q>) -> Option<Vec<u32>>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
-        let mut ids: Vec<u32> = labels.into_iter().map(|label| self.id(label)).collect::<Option<_>>()?;
+    pub(crate) fn id_set(&self, labels: impl IntoIterator<Item: AsLabel<T>>) -> Option<Vec<u32>> {
+        let mut ids: Vec<u32> = labels.into_iter().map(|label| self.find(&label)).collect::<Option<_>>()?;
         ids.sort_unstable();
         ids.dedup();
         Some(ids)

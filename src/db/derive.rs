@@ -3,8 +3,9 @@
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+use super::sampling::draw;
 use super::{Baskets, Items, Origin, TransactionDb, TransactionDbBuilder};
-use crate::{Error, Result};
+use crate::Result;
 
 /// All but [`map_items`](Self::map_items) share the labels of the original, including those that
 /// no longer occur.
@@ -40,19 +41,19 @@ impl<T> TransactionDb<T> {
     ///
     /// For a fraction outside its range.
     pub fn sample(&self, fraction: f64, seed: u64) -> Result<Self> {
-        let drawn = self.draw(fraction, seed)?;
+        let drawn = draw(&self.baskets, fraction, seed)?;
         Ok(self.with_baskets(self.baskets.derive(|row, _, _| drawn[row], |_| true)))
     }
 
     /// Splits the baskets at random into a training part and a test part of the given `fraction`, in
     /// [0, 1]. A seed gives the same split on every machine. A basket with a multiplicity is split
-    /// like that many baskets, at that cost.
+    /// like that many baskets.
     ///
     /// ```
     /// let db: arules::TransactionDb<u32> = (0..100).map(|basket| [basket % 7]).collect();
     /// let (training, test) = db.split(0.2, 42)?;
     /// assert_eq!((training.len(), test.len()), (80, 20));
-    /// assert_eq!(db.sample(0.2, 42)?.count(&[3]), db.count(&[3]) - training.count(&[3]));
+    /// assert_eq!(db.sample(0.2, 42)?.count([3]), db.count([3]) - training.count([3]));
     /// # Ok::<(), arules::Error>(())
     /// ```
     ///
@@ -60,7 +61,7 @@ impl<T> TransactionDb<T> {
     ///
     /// For a fraction outside its range.
     pub fn split(&self, fraction: f64, seed: u64) -> Result<(Self, Self)> {
-        let drawn = self.draw(fraction, seed)?;
+        let drawn = draw(&self.baskets, fraction, seed)?;
         Ok(self.partition(|row, _| drawn[row]))
     }
 
@@ -90,31 +91,8 @@ impl<T> TransactionDb<T> {
         (self.with_baskets(rest), self.with_baskets(self.baskets.derive(|row, _, weight| moved(row, weight), |_| true)))
     }
 
-    /// For each row, how many of its copies are in a sample without replacement.
-    fn draw(&self, fraction: f64, seed: u64) -> Result<Vec<u32>> {
-        if !(0.0..=1.0).contains(&fraction) {
-            return Err(Error::invalid("fraction", fraction, "in [0, 1]"));
-        }
-        let (mut state, mut unseen) = (seed, self.len());
-        let mut wanted = (fraction * unseen as f64).round() as u64;
-        let mut take = || {
-            let is_taken = (u128::from(split_mix(&mut state)) * u128::from(unseen)) >> 64 < u128::from(wanted);
-            (unseen, wanted) = (unseen - 1, wanted - u64::from(is_taken));
-            u32::from(is_taken)
-        };
-        Ok(self.baskets.rows().map(|(_, weight)| (0..weight).map(|_| take()).sum()).collect())
-    }
-
     fn with_baskets(&self, baskets: Baskets) -> Self {
         let origin = Origin::new(Arc::clone(&self.origin.catalog), &baskets);
         Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow }
     }
-}
-
-/// SplitMix64. A library's generator may change between versions, and a seed's sample must not.
-fn split_mix(state: &mut u64) -> u64 {
-    *state = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let mixed = (*state ^ *state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-    mixed ^ mixed >> 31
 }

@@ -1,10 +1,18 @@
 //! Turning item ids back into labels.
 
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::iter::FusedIterator;
 use std::slice;
 
-/// An iterator over the labels of a basket or an itemset.
+use super::AsLabel;
+
+/// An iterator over the labels of a basket or an itemset. It prints as `{tea, jam}`.
+///
+/// ```
+/// let db = arules::TransactionDb::from_iter([["tea", "jam"], ["tea", "egg"]]);
+/// assert_eq!(db.filter_baskets(|_, items| items.contains("jam")).len(), 1);
+/// ```
 pub struct Items<'a, T> {
     ids: slice::Iter<'a, u32>,
     labels: &'a [T],
@@ -14,6 +22,11 @@ impl<'a, T> Items<'a, T> {
     #[inline]
     pub(crate) fn new(ids: &'a [u32], labels: &'a [T]) -> Self {
         Self { ids: ids.iter(), labels }
+    }
+
+    /// Whether this item is among those not yet iterated over.
+    pub fn contains(&self, item: impl AsLabel<T>) -> bool {
+        self.clone().any(|label| item.is_label(label))
     }
 }
 
@@ -58,6 +71,11 @@ impl<T: fmt::Display> fmt::Display for Items<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write_set(self.clone(), f)
     }
+}
+
+/// The same for any order of the labels, since two databases can number them differently.
+pub(crate) fn set_hash(labels: impl Iterator<Item: Hash>) -> u64 {
+    labels.map(|label| BuildHasherDefault::<DefaultHasher>::new().hash_one(label)).fold(0, u64::wrapping_add)
 }
 
 pub(crate) fn write_set(labels: impl Iterator<Item: fmt::Display>, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,5 +1,6 @@
 //! The transaction database: baskets of labelled items.
 
+mod as_label;
 mod baskets;
 mod builder;
 mod catalog;
@@ -8,19 +9,20 @@ mod labels;
 mod matrix;
 mod pairs;
 mod postings;
+mod sampling;
 mod selection;
 mod summary;
 
-use std::borrow::Borrow;
 use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+pub use as_label::AsLabel;
 pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count};
 pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
 pub use labels::Items;
-pub(crate) use labels::write_set;
+pub(crate) use labels::{set_hash, write_set};
 pub(crate) use postings::Postings;
 pub use selection::Selection;
 pub(crate) use selection::marked_ids;
@@ -170,11 +172,7 @@ impl<T> TransactionDb<T> {
     /// An unknown label is in no basket, and the empty set is in all of them.
     ///
     /// The first call for two or more items builds an index of 4 bytes for each basket entry.
-    pub fn count<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> u64
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn count(&self, items: impl IntoIterator<Item: AsLabel<T>>) -> u64 {
         match self.origin.catalog.id_set(items).as_deref() {
             None => 0,
             Some([]) => self.len(),
@@ -184,11 +182,7 @@ impl<T> TransactionDb<T> {
     }
 
     /// The [count](Self::count) as a fraction of all baskets; 0 in an empty database.
-    pub fn support<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> f64
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn support(&self, items: impl IntoIterator<Item: AsLabel<T>>) -> f64 {
         self.count(items) as f64 / self.len().max(1) as f64
     }
 
@@ -199,11 +193,7 @@ impl<T> TransactionDb<T> {
     /// let db = arules::TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea"], vec!["jam", "tea"]]);
     /// assert_eq!(db.baskets_with(["tea", "jam"]), [0, 2]);
     /// ```
-    pub fn baskets_with<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> Vec<usize>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn baskets_with(&self, items: impl IntoIterator<Item: AsLabel<T>>) -> Vec<usize> {
         match self.origin.catalog.id_set(items).as_deref() {
             None => Vec::new(),
             Some([]) => (0..self.baskets.row_count()).collect(),

@@ -1,10 +1,8 @@
 //! Sets of a database's items, for constraints.
 
-use std::borrow::Borrow;
 use std::fmt::Debug;
-use std::hash::Hash;
 
-use super::{Origin, TransactionDb};
+use super::{AsLabel, Origin, TransactionDb};
 use crate::{Error, Result};
 
 /// Some of a database's items, to constrain a [`Query`](crate::Query) or a
@@ -15,22 +13,34 @@ use crate::{Error, Result};
 /// use arules::{Query, Support, TransactionDb};
 ///
 /// let db = TransactionDb::from_iter([["tea", "jam", "bag"], ["tea", "egg", "bag"]]);
-/// let query = Query::new(Support::Count(1))
-///     .require(&db.select(["jam"])?)
-///     .exclude(&db.select_where(|label| label.starts_with('b')));
+/// let packaging = db.select_where(|label| label.starts_with('b'));
+/// assert!(packaging.len() == 1 && !packaging.is_empty());
+/// let query = Query::new(Support::Count(1)).require(db.select(["jam"])?).exclude(&packaging);
 /// assert_eq!(db.mine(query)?.len(), 2); // {jam} and {tea, jam}
 /// assert_eq!(db.select(["gin"]).unwrap_err().to_string(), "the database has no item \"gin\"");
 /// # Ok::<(), arules::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Selection {
     catalog: u64,
     ids: Vec<u32>,
 }
 
 impl Selection {
-    pub(crate) fn new<T>(ids: Vec<u32>, origin: &Origin<T>) -> Self {
+    pub(crate) fn new<T>(mut ids: Vec<u32>, origin: &Origin<T>) -> Self {
+        ids.sort_unstable();
+        ids.dedup();
         Self { catalog: origin.catalog.identity(), ids }
+    }
+
+    /// The number of items.
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// Whether there are no items, as when a test matched no label.
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
     }
 
     /// The ids, if they are those of `origin`'s catalog.
@@ -45,19 +55,21 @@ impl Selection {
     }
 }
 
+impl From<&Selection> for Selection {
+    fn from(selection: &Selection) -> Self {
+        selection.clone()
+    }
+}
+
 impl<T> TransactionDb<T> {
     /// The items with these labels; see [`Selection`].
     ///
     /// # Errors
     ///
     /// [`Error::UnknownLabel`] for a label that is not in the database.
-    pub fn select<'q, Q>(&self, labels: impl IntoIterator<Item = &'q Q>) -> Result<Selection>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + Debug + ?Sized + 'q,
-    {
+    pub fn select(&self, labels: impl IntoIterator<Item: AsLabel<T> + Debug>) -> Result<Selection> {
         let catalog = &self.origin.catalog;
-        let id = |label: &Q| catalog.id(label).ok_or_else(|| Error::UnknownLabel { label: format!("{label:?}") });
+        let id = |label| catalog.find(&label).ok_or_else(|| Error::UnknownLabel { label: format!("{label:?}") });
         Ok(Selection::new(labels.into_iter().map(id).collect::<Result<_>>()?, &self.origin))
     }
 

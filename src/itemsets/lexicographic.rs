@@ -1,7 +1,5 @@
 //! Sorting lists of ids as words are sorted in a dictionary, the first step in building a prefix tree.
 
-use crate::Result;
-
 /// Ranges longer than this are halved first, so that no single sort delays a cancellation.
 const LONGEST_SORT: usize = 1 << 19;
 
@@ -11,12 +9,12 @@ const LONGEST_SORT: usize = 1 << 19;
 ///
 /// Comparing lists chases pointers. Instead, as many ids as fit are packed into the `u64`, and only
 /// runs of equal keys go on to the next ids.
-pub(crate) fn sort_lexicographically<'a, H: Copy>(
+pub(crate) fn sort_lexicographically<'a, H: Copy, E>(
     handles: &mut [(u64, H)],
     id_bound: usize,
     list: impl Fn(H) -> &'a [u32],
-    check: &dyn Fn() -> Result<()>,
-) -> Result<()> {
+    check: &dyn Fn() -> Result<(), E>,
+) -> Result<(), E> {
     let id_bits = id_bits(id_bound);
     let ids_per_key = (u64::BITS / id_bits) as usize;
     let mut unsorted = vec![(handles, 0)];
@@ -56,7 +54,7 @@ pub(super) fn pack(ids: &[u32], id_bound: usize, bits: u32) -> u64 {
     packed.unbounded_shl((room - ids.len()) as u32 * id_bits)
 }
 
-pub(super) fn sort_by_packed_key<H>(run: &mut [(u64, H)], check: &dyn Fn() -> Result<()>) -> Result<()> {
+pub(super) fn sort_by_packed_key<H, E>(run: &mut [(u64, H)], check: &dyn Fn() -> Result<(), E>) -> Result<(), E> {
     if run.len() <= LONGEST_SORT {
         run.sort_unstable_by_key(|&(key, _)| key);
         return Ok(());

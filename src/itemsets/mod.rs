@@ -6,7 +6,6 @@ mod trie;
 mod view;
 mod walk;
 
-use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hash;
@@ -21,7 +20,7 @@ pub(crate) use view::{SetRecord, set_at};
 pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 
 use crate::Result;
-use crate::db::Origin;
+use crate::db::{AsLabel, Origin};
 use crate::query::{Monitor, Target};
 use crate::results::{Slot, Slots, Store, format_share, write_table};
 
@@ -107,11 +106,7 @@ impl<T> Itemsets<T> {
     ///
     /// The first call builds an index. For the count of any set at all, see
     /// [`TransactionDb::count`](crate::TransactionDb::count).
-    pub fn count<'q, Q>(&self, items: impl IntoIterator<Item = &'q Q>) -> Option<u64>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn count(&self, items: impl IntoIterator<Item: AsLabel<T>>) -> Option<u64> {
         let ids = self.origin.catalog.id_set(items).filter(|ids| !ids.is_empty())?;
         self.index(None).ok()?.count(&ids, &mut Vec::with_capacity(ids.len())).filter(|&count| count > 0).map(u64::from)
     }
@@ -124,23 +119,19 @@ impl<T> Itemsets<T> {
     /// assert_eq!(itemsets.supersets_of(["tea", "jam"]).count(), 2);
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn subsets_of<'a, 'q, Q, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, Q, I>
+    pub fn subsets_of<'a, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, I>
     where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-        I: IntoIterator<Item = &'q Q>,
+        I: IntoIterator<Item: AsLabel<T>>,
     {
-        let ids: Vec<u32> = items.into_iter().filter_map(|label| self.origin.catalog.id(label)).collect();
+        let ids: Vec<u32> = self.origin.catalog.known_ids(items).collect();
         let is_given = self.origin.mark(ids.iter());
         self.iter().filter(move |set| set.ids.iter().all(|&id| is_given[id as usize]))
     }
 
     /// The sets here that hold all the given items, in the current order.
-    pub fn supersets_of<'a, 'q, Q, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, Q, I>
+    pub fn supersets_of<'a, I>(&'a self, items: I) -> impl Iterator<Item = Itemset<'a, T>> + use<'a, T, I>
     where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-        I: IntoIterator<Item = &'q Q>,
+        I: IntoIterator<Item: AsLabel<T>>,
     {
         let ids = self.origin.catalog.id_set(items);
         self.iter()
@@ -199,6 +190,34 @@ impl<T> Itemsets<T> {
         self.sets.set_order(order);
     }
 
+    /// Keeps only the sets for which `keep` holds, in their order. The others' memory is not freed.
+    /// Once a set is dropped, the result is not [complete](Self::is_complete).
+    ///
+    /// ```
+    /// let mut itemsets = arules::TransactionDb::from_iter([[1, 2, 3]]).mine(arules::Support::Count(1))?;
+    /// itemsets.retain(|set| set.len() == 2);
+    /// assert_eq!((itemsets.len(), itemsets.count([1]), itemsets.is_complete()), (3, None, false));
+    /// itemsets.truncate(2);
+    /// assert_eq!(itemsets.len(), 2);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn retain(&mut self, mut keep: impl FnMut(Itemset<'_, T>) -> bool) {
+        self.keep_only(self.sets.slots().filter(|&slot| keep(self.at(slot))).collect());
+    }
+
+    /// [Retains](Self::retain) the first `len` sets of the current order.
+    pub fn truncate(&mut self, len: usize) {
+        self.keep_only(self.sets.slots().take(len).collect());
+    }
+
+    fn keep_only(&mut self, kept: Vec<Slot>) {
+        if kept.len() < self.len() {
+            self.sets.set_order(kept);
+            self.provenance = Provenance { complete: false, part: None, ..self.provenance };
+            self.index.take();
+        }
+    }
+
     /// By id, whether a set holds the item.
     #[cfg(feature = "io")]
     pub(crate) fn items_used(&self) -> Vec<bool> {
@@ -225,6 +244,16 @@ impl<T> Clone for Itemsets<T> {
         Self::new(self.origin.clone(), self.sets.clone(), self.provenance)
     }
 }
+
+/// Equal sets in the same order, as for a `Vec`. To compare two miners' results, sort both
+/// [by count](Itemsets::sort_by_count) first.
+impl<T: Hash + Eq> PartialEq for Itemsets<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.basket_count() == other.basket_count() && self.len() == other.len() && self.iter().eq(other)
+    }
+}
+
+impl<T: Hash + Eq> Eq for Itemsets<T> {}
 
 impl<T: fmt::Debug> fmt::Debug for Itemsets<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

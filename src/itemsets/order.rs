@@ -3,6 +3,7 @@
 use super::lexicographic::{pack, sort_by_packed_key};
 use super::{SetRecord, set_at, sort_lexicographically};
 use crate::Result;
+use crate::query::now_and_then;
 use crate::results::{Slot, Store};
 
 /// What sorting takes for each result, at most.
@@ -41,9 +42,7 @@ pub(crate) fn sort_by_key_then_ids<'a>(
     };
     let mut keyed = Vec::with_capacity(results.size_hint().1.unwrap_or(0));
     for (key, slot, ids) in results {
-        if keyed.len().is_multiple_of(1 << 16) {
-            check()?;
-        }
+        now_and_then(keyed.len(), check)?;
         keyed.push((key, (second_key(ids), slot)));
     }
     sort_by_packed_key(&mut keyed, check)?;

@@ -1,11 +1,11 @@
 //! Borrowed views of itemsets.
 
-use std::borrow::Borrow;
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
+use std::iter::FusedIterator;
 use std::sync::Arc;
 
-use crate::db::{Items, Origin};
+use crate::db::{AsLabel, Items, Origin, set_hash};
 
 /// How a set is stored: its ids end at `end`, and start where the previous record's end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -76,12 +76,8 @@ impl<'a, T> Itemset<'a, T> {
     }
 
     /// Whether the set holds this item.
-    pub fn contains<Q>(&self, item: &Q) -> bool
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized,
-    {
-        self.origin.catalog.id(item).is_some_and(|id| self.ids.binary_search(&id).is_ok())
+    pub fn contains(&self, item: impl AsLabel<T>) -> bool {
+        self.origin.catalog.find(&item).is_some_and(|id| self.ids.binary_search(&id).is_ok())
     }
 }
 
@@ -104,6 +100,12 @@ impl<T: Hash + Eq> PartialEq for Itemset<'_, T> {
 }
 
 impl<T: Hash + Eq> Eq for Itemset<'_, T> {}
+
+impl<T: Hash> Hash for Itemset<'_, T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (set_hash(self.items()), self.count).hash(state);
+    }
+}
 
 impl<T: fmt::Debug> fmt::Debug for Itemset<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -150,6 +152,8 @@ impl<'a, T> Iterator for ItemsetBatch<'a, T> {
 }
 
 impl<T> ExactSizeIterator for ItemsetBatch<'_, T> {}
+
+impl<T> FusedIterator for ItemsetBatch<'_, T> {}
 
 impl<T> Clone for ItemsetBatch<'_, T> {
     fn clone(&self) -> Self {

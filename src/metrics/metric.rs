@@ -144,7 +144,12 @@ impl Metric {
         if range.contains(&threshold) {
             return Ok(());
         }
-        Err(Error::invalid(name, threshold, format_args!("in [{}, {}]", range.start(), range.end())))
+        let parameter = match self {
+            Self::Confidence => "min_confidence",
+            Self::Lift => "min_lift",
+            _ => name,
+        };
+        Err(Error::invalid(parameter, threshold, format_args!("in [{}, {}]", range.start(), range.end())))
     }
 
     /// Whether a rule is at least as good as `threshold`. NaN never is.

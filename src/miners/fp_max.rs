@@ -17,7 +17,7 @@ use crate::query::Target;
 ///
 /// let db = TransactionDb::from_iter(["abc", "abc", "ad"].map(str::chars));
 /// let itemsets = FpMax::new().mine(&db, Support::Count(2))?;
-/// assert_eq!((itemsets.len(), itemsets.count(&['a', 'b', 'c'])), (1, Some(2)));
+/// assert_eq!((itemsets.len(), itemsets.count(['a', 'b', 'c'])), (1, Some(2)));
 /// # Ok::<(), arules::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default)]

@@ -12,6 +12,7 @@ mod take;
 mod tests;
 mod top_k;
 
+use std::fmt;
 use std::ops::ControlFlow;
 
 pub use apriori::Apriori;
@@ -28,7 +29,8 @@ use crate::query::{Query, Target};
 use crate::results::StreamSummary;
 use crate::{Result, TransactionDb};
 
-/// An algorithm that finds frequent itemsets. All miners give the same sets; they differ in speed.
+/// An algorithm that finds frequent itemsets. For one [`Target`], all miners give the same sets and
+/// differ only in speed.
 ///
 /// There are three ways to take the results: [`mine`](Self::mine) collects them,
 /// [`stream`](Self::stream) hands them over in batches, and [`count`](Self::count) only counts.
@@ -97,6 +99,10 @@ pub trait FrequentItemsetMiner: Send + Sync {
     }
 
     /// Reports every set of the job's target. The other methods call this one.
+    ///
+    /// # Errors
+    ///
+    /// Those of the job's methods, passed on.
     fn search(&self, job: &mut MiningJob<'_>) -> Result<()>;
 
     /// Collects the itemsets.
@@ -167,6 +173,13 @@ pub trait FrequentItemsetMiner: Send + Sync {
         Self: Sized,
     {
         Plan::new(self, db, &query.into())?.count()
+    }
+}
+
+/// Prints the miner's name, so that a struct that holds one can derive `Debug`.
+impl fmt::Debug for dyn FrequentItemsetMiner + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

@@ -167,7 +167,7 @@ proptest! {
             let mut expected = reduced.frequent(target);
             expected.retain(|set, _| required.iter().all(|item| set.contains(item)) && (min_len..=min_len + extra).contains(&set.len()));
             let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(min_len + extra);
-            let query = query.require(&db.select(&required).unwrap()).exclude(&db.select(&excluded).unwrap());
+            let query = query.require(db.select(&required).unwrap()).exclude(db.select(&excluded).unwrap());
             for (miner, control) in miners(target).iter().zip(controls()) {
                 let found = miner.mine(&db, query.clone().control(control)).unwrap();
                 prop_assert_eq!(&counts(&found), &expected, "{}", miner.name());

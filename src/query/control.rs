@@ -117,6 +117,12 @@ impl Default for Control {
     }
 }
 
+impl From<&Control> for Control {
+    fn from(control: &Control) -> Self {
+        control.clone()
+    }
+}
+
 impl fmt::Debug for Control {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Control")

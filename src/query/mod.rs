@@ -5,10 +5,11 @@ mod monitor;
 mod support;
 
 use std::fmt;
+use std::str::FromStr;
 
 pub(crate) use control::Tuning;
 pub use control::{CancelToken, Control, Progress};
-pub(crate) use monitor::Monitor;
+pub(crate) use monitor::{Monitor, now_and_then};
 pub use support::Support;
 
 use crate::db::Selection;
@@ -23,7 +24,7 @@ use crate::{Error, Result};
 /// let query = Query::new(Support::Count(2));
 /// assert_eq!(db.mine(query.clone().target(Target::All))?.len(), 7);
 /// assert_eq!(db.mine(query.clone().target(Target::Closed))?.len(), 2); // {a} and {a, b, c}
-/// assert_eq!(db.mine(query.target(Target::Maximal))?.len(), 1);
+/// assert_eq!(db.mine(query.target("maximal".parse()?))?.len(), 1);
 /// # Ok::<(), arules::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,7 +48,18 @@ impl fmt::Display for Target {
     }
 }
 
-/// A request for itemsets. Wherever a query is taken, a bare [`Support`] will do.
+/// Reads what `Display` prints, in any case.
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let named = |target: &Self| target.to_string().eq_ignore_ascii_case(text);
+        let found = [Self::All, Self::Closed, Self::Maximal].into_iter().find(named);
+        found.ok_or_else(|| Error::invalid("target", format_args!("{text:?}"), "all, closed or maximal"))
+    }
+}
+
+/// A request for itemsets. Wherever one is taken, a bare [`Support`] will do.
 ///
 /// Setters never fail; the call that runs the query checks it.
 ///
@@ -62,7 +74,7 @@ impl fmt::Display for Target {
 ///     .control(Control::new().threads(1));
 /// let itemsets = db.mine(query)?;
 /// assert_eq!(itemsets.len(), 1);
-/// assert_eq!(itemsets.count(&['d', 'e']), Some(2));
+/// assert_eq!(itemsets.count(['d', 'e']), Some(2));
 /// # Ok::<(), arules::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -112,21 +124,22 @@ impl Query {
     }
 
     /// Finds only the sets that hold all these items, and searches only the baskets that do. Like the
-    /// length bounds, this filters the true closed or maximal sets. Calls add up.
-    pub fn require(mut self, items: &Selection) -> Self {
-        self.required.push(items.clone());
+    /// length bounds, this filters the true closed or maximal sets. A second call requires more.
+    pub fn require(mut self, items: impl Into<Selection>) -> Self {
+        self.required.push(items.into());
         self
     }
 
-    /// Treats these items as absent from the database, whose number of baskets stays. Calls add up.
-    pub fn exclude(mut self, items: &Selection) -> Self {
-        self.excluded.push(items.clone());
+    /// Treats these items as absent from the database, whose number of baskets stays. A second call
+    /// excludes more.
+    pub fn exclude(mut self, items: impl Into<Selection>) -> Self {
+        self.excluded.push(items.into());
         self
     }
 
     /// Sets the threads, budget, limit, deadline, cancellation and progress reports.
-    pub fn control(mut self, control: Control) -> Self {
-        self.control = control;
+    pub fn control(mut self, control: impl Into<Control>) -> Self {
+        self.control = control.into();
         self
     }
 

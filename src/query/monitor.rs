@@ -7,6 +7,8 @@ use std::time::Instant;
 use super::{Control, Progress, Tuning};
 use crate::{Error, Result};
 
+const STEPS_PER_CHECK: usize = 1 << 12;
+
 /// The state of one call's limits, shared by its threads.
 pub(crate) struct Monitor<'a> {
     control: &'a Control,
@@ -81,16 +83,12 @@ impl<'a> Monitor<'a> {
         items: impl ExactSizeIterator<Item = I>,
         mut map: impl FnMut(I) -> Result<V>,
     ) -> Result<Vec<V>> {
-        const ITEMS_PER_CHECK: usize = 1 << 12;
         let mut mapped = Vec::new();
         self.charge(items.len() as u128 * size_of::<V>() as u128)?;
         self.reserve(&mut mapped, items.len())?;
-        self.plan_steps(items.len().div_ceil(ITEMS_PER_CHECK));
+        self.plan_steps(items.len().div_ceil(STEPS_PER_CHECK));
         for item in items {
-            if mapped.len().is_multiple_of(ITEMS_PER_CHECK) {
-                self.check()?;
-                self.complete_steps(1);
-            }
+            now_and_then(mapped.len(), || self.check().inspect(|()| self.complete_steps(1)))?;
             mapped.push(map(item)?);
         }
         self.finish();
@@ -180,6 +178,12 @@ impl<'a> Monitor<'a> {
     pub(crate) fn out_of_memory(&self) -> Error {
         Error::MemoryBudget { budget: self.control.memory_budget }
     }
+}
+
+/// Calls `check` at every few thousandth `step` of a loop of short steps, which costs it nothing.
+#[inline(always)]
+pub(crate) fn now_and_then<E>(step: usize, check: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    if step.is_multiple_of(STEPS_PER_CHECK) { check() } else { Ok(()) }
 }
 
 fn add_within(total: &AtomicU64, amount: u128, limit: u64) -> Option<()> {

@@ -1,8 +1,11 @@
 //! Fitting a recommender to a database.
 
 use super::{Recommender, Scoring};
-use crate::{Auto, Error, FrequentItemsetMiner, Query, Result, RuleQuery, Support, TransactionDb};
+use crate::query::Monitor;
+use crate::{Auto, Control, Error, FrequentItemsetMiner, Query, Result, RuleQuery, Support, TransactionDb};
 
+/// Longer rules multiply the model's size.
+const DEFAULT_MAX_LEN: usize = 3;
 /// By default a rule is in this share of the baskets, and in at least two.
 const DEFAULT_SUPPORT: f64 = 0.001;
 /// The default support rises until there are at most this many itemsets. A few large baskets, or
@@ -12,15 +15,16 @@ const DEFAULT_MAX_ITEMSETS: u64 = 1_000_000;
 /// The settings with which a [`Recommender`] is fitted.
 ///
 /// ```
-/// use arules::recommend::{RecommenderBuilder, Scoring};
-/// use arules::{RuleQuery, Support, TransactionDb};
+/// use arules::recommend::Scoring;
+/// use arules::{Control, Recommender, RuleQuery, Support, TransactionDb};
 ///
 /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["egg"]]);
-/// let recommender = RecommenderBuilder::new()
+/// let recommender = Recommender::builder()
 ///     .support(Support::Count(1))
 ///     .rules(RuleQuery::new().max_len(2).min_confidence(0.1))
 ///     .scoring(Scoring::SummedConfidence)
 ///     .fill_with_popular(false)
+///     .control(Control::new().threads(1))
 ///     .fit(&db)?;
 /// assert_eq!(recommender.recommend(["tea"], 10).len(), 1);
 /// # Ok::<(), arules::Error>(())
@@ -29,7 +33,8 @@ const DEFAULT_MAX_ITEMSETS: u64 = 1_000_000;
 #[must_use]
 pub struct RecommenderBuilder {
     support: Option<Support>,
-    pub(super) rules: RuleQuery,
+    rules: RuleQuery,
+    control: Option<Control>,
     scoring: Scoring,
     fills_up: bool,
 }
@@ -37,8 +42,7 @@ pub struct RecommenderBuilder {
 impl RecommenderBuilder {
     /// The defaults, which suit databases from twenty baskets to many millions.
     pub fn new() -> Self {
-        let rules = RuleQuery::new().max_len(3).max_consequent_len(1);
-        Self { support: None, rules, scoring: Scoring::default(), fills_up: true }
+        Self { support: None, rules: RuleQuery::new(), control: None, scoring: Scoring::default(), fills_up: true }
     }
 
     /// The least support of a rule. The default is 0.1% of the baskets, but a count of at least 2,
@@ -48,10 +52,18 @@ impl RecommenderBuilder {
         self
     }
 
-    /// Which rules to mine, and the limits on that work. This replaces the default, which is
-    /// `RuleQuery::new().max_len(3).max_consequent_len(1)`.
-    pub fn rules(mut self, query: RuleQuery) -> Self {
-        self.rules = query;
+    /// Which rules to mine. Unless the query bounds those lengths itself, a rule has at most three
+    /// items and a consequent has one. An item that the query bars from consequents is never
+    /// recommended, not even to fill up a list.
+    pub fn rules(mut self, query: impl Into<RuleQuery>) -> Self {
+        self.rules = query.into();
+        self
+    }
+
+    /// Sets the threads, budget, limit, deadline, cancellation and progress reports, in place of those
+    /// of the [rule query](Self::rules).
+    pub fn control(mut self, control: impl Into<Control>) -> Self {
+        self.control = Some(control.into());
         self
     }
 
@@ -73,14 +85,23 @@ impl RecommenderBuilder {
     ///
     /// As for [`TransactionDb::mine_rules`].
     pub fn fit<T>(&self, db: &TransactionDb<T>) -> Result<Recommender<T>> {
-        let support = self.support.map_or_else(|| self.default_min_count(db).map(Support::Count), Ok)?;
-        Ok(Recommender::from_rules(db.mine_rules(support, &self.rules)?, self.scoring).fill_with_popular(self.fills_up))
+        let query = self.query();
+        let support = self.support.map_or_else(|| Self::default_min_count(db, &query).map(Support::Count), Ok)?;
+        let (rules, barred) = (db.mine_rules(support, &query)?, query.barred_consequents(db.origin())?);
+        let control = query.control.for_intermediate_step();
+        let monitor = Monitor::start(&control)?;
+        Ok(Recommender::new(rules, self.scoring, &barred, &|| monitor.check())?.fill_with_popular(self.fills_up))
     }
 
-    fn default_min_count<T>(&self, db: &TransactionDb<T>) -> Result<u64> {
+    pub(super) fn query(&self) -> RuleQuery {
+        let control = self.control.as_ref().unwrap_or(&self.rules.control);
+        self.rules.clone().or_bounded_by(DEFAULT_MAX_LEN, 1).control(control)
+    }
+
+    fn default_min_count<T>(db: &TransactionDb<T>, query: &RuleQuery) -> Result<u64> {
         let min_count = db.min_count_for(Support::Fraction(DEFAULT_SUPPORT))?.max(2);
-        let control = self.rules.control.for_intermediate_step();
-        let itemsets = |support| Query::new(support).max_len(self.rules.longest().max(1));
+        let control = query.control.for_intermediate_step();
+        let itemsets = |support| Query::new(support).max_len(query.longest().max(1));
         match Auto::new()
             .count(db, itemsets(Support::Count(min_count)).control(control.clone().max_results(DEFAULT_MAX_ITEMSETS)))
         {

@@ -4,7 +4,6 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::basket::Basket;
-use super::ranking::Pick;
 use super::{Recommender, RecommenderBuilder, map_in_parallel};
 use crate::query::Monitor;
 use crate::{Error, Result, TransactionDb};
@@ -17,10 +16,8 @@ const BASKETS_PER_PART: usize = 256;
 /// In each test basket of two or more items, each item in turn is hidden and the rest are the query.
 ///
 /// ```
-/// use arules::recommend::RecommenderBuilder;
-///
 /// let db = arules::TransactionDb::from_iter(["ab", "cd", "ef"].repeat(10).into_iter().map(str::chars));
-/// let evaluation = RecommenderBuilder::new().cross_validate(&db, 5, 1)?;
+/// let evaluation = arules::Recommender::builder().cross_validate(&db, 5, 1)?;
 /// assert_eq!((evaluation.queries(), evaluation.k()), (60, 1));
 /// let (model, baseline) = (evaluation.recommender(), evaluation.popularity());
 /// assert_eq!([model.hit_rate(), model.mrr(), model.ndcg(), model.coverage()], [1.0; 4]);
@@ -123,7 +120,7 @@ impl Scores {
         self.mean(|rank| 1.0 / (rank + 1.0).log2())
     }
 
-    /// The share of the recommender's labels that were in any list.
+    /// Of the items that occur in training, the share that was in any list.
     pub fn coverage(&self) -> f64 {
         self.shown.len() as f64 / self.catalog_size.max(1) as f64
     }
@@ -134,14 +131,14 @@ impl Scores {
         total / self.queries.max(1) as f64
     }
 
-    fn record(&mut self, list: impl Iterator<Item = Pick>, hidden: Option<u32>, weight: u64) {
+    fn record(&mut self, list: impl Iterator<Item = u32>, hidden: Option<u32>, weight: u64) {
         self.queries += weight;
         if self.shown.len() > 4 * self.catalog_size.max(1 << 12) {
             self.drop_repeats();
         }
-        for (position, pick) in list.enumerate() {
-            self.shown.push(pick.item);
-            if Some(pick.item) == hidden {
+        for (position, item) in list.enumerate() {
+            self.shown.push(item);
+            if Some(item) == hidden {
                 self.add_hits(position, weight);
             }
         }
@@ -197,14 +194,14 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
             for (ids, weight) in (first..baskets.row_count().min(first + BASKETS_PER_PART))
                 .map(|row| (baskets.row(row), baskets.weight(row)))
             {
+                let mut rest = Basket::new(ids.iter().filter_map(|&id| own_items[id as usize]).collect());
                 for &hidden in ids.iter().filter(|_| ids.len() > 1) {
                     monitor.check()?;
-                    let rest = Basket::new(
-                        ids.iter().filter(|&&id| id != hidden).filter_map(|&id| own_items[id as usize]).collect(),
-                    );
                     let (hidden, weight) = (own_items[hidden as usize], weight.into());
-                    part.recommender.record(self.rank(&rest, k, |_| true).into_iter(), hidden, weight);
-                    part.popularity.record(self.popular(|item| rest.position(item).is_none()).take(k), hidden, weight);
+                    rest.hide(hidden);
+                    part.recommender.record(self.rank(&rest, k, |_| true).iter().map(|pick| pick.item), hidden, weight);
+                    let popular = (0..catalog_size as u32).filter(|&item| rest.position(item).is_none());
+                    part.popularity.record(popular.take(k), hidden, weight);
                 }
             }
             // Folds rank the items differently, but share their ids.
@@ -244,7 +241,7 @@ impl RecommenderBuilder {
             .rows()
             .scan(0, |next, (_, weight)| Some(std::mem::replace(next, *next + u64::from(weight))))
             .collect();
-        let control = self.rules.control.for_intermediate_step();
+        let control = self.query().control.for_intermediate_step();
         let evaluate_fold = |fold: u64| {
             let among_first = |baskets: u64| (baskets + fold_count - 1 - fold) / fold_count;
             let (training, test) = db.partition(|row, weight| {

@@ -4,6 +4,7 @@ use super::basket::Basket;
 use crate::branchless::set_bits;
 use crate::itemsets::{SetTrie, sort_lexicographically};
 use crate::metrics::{Metric, descending_rank};
+use crate::query::now_and_then;
 use crate::rules::Rules;
 
 /// One item that one rule predicts. A smaller entry is a better one.
@@ -30,10 +31,17 @@ pub(super) struct Index {
 }
 
 impl Index {
-    /// Also sorts `rules` by antecedent, keeping their order otherwise. `popularity` is by id.
-    pub(super) fn new<T>(rules: &mut Rules<T>, metric: Metric, popularity: &[u32]) -> Self {
+    /// Also sorts `rules` by antecedent, keeping their order otherwise. `popularity` is by id, and
+    /// `check` may stop the work.
+    pub(super) fn new<T, E>(
+        rules: &mut Rules<T>,
+        metric: Metric,
+        popularity: &[u32],
+        check: &dyn Fn() -> Result<(), E>,
+    ) -> Result<Self, E> {
         let (mut ids, mut ends, slots) = (Vec::new(), vec![0], rules.rules.slots().collect::<Vec<_>>());
         for rule in &*rules {
+            now_and_then(ends.len(), check)?;
             let start = ids.len();
             ids.extend(set_bits(rule.record.antecedent.into()).map(|position| popularity[rule.ids[position] as usize]));
             ids[start..].sort_unstable();
@@ -41,9 +49,9 @@ impl Index {
         }
         let antecedent = |rule: u32| &ids[ends[rule as usize]..ends[rule as usize + 1]];
         let mut sorted: Vec<(u64, u32)> = (0..slots.len() as u32).map(|rule| (0, rule)).collect();
-        // A saved model's rules are sorted already. The sort fails only when its check does.
+        // A saved model's rules are sorted already.
         if !sorted.is_sorted_by_key(|&(_, rule)| antecedent(rule)) {
-            let _ = sort_lexicographically(&mut sorted, popularity.len(), antecedent, &|| Ok(()));
+            sort_lexicographically(&mut sorted, popularity.len(), antecedent, check)?;
         }
 
         let mut index =
@@ -58,6 +66,7 @@ impl Index {
             previous = items;
             group.sort_unstable_by_key(|&(_, rule)| rule);
             for slot in group.iter().map(|&(_, rule)| slots[rule as usize]) {
+                now_and_then(order.len(), check)?;
                 let rule = rules.at(slot);
                 let rank = descending_rank(metric.merit(&rule.metrics()));
                 let predicted =
@@ -70,7 +79,7 @@ impl Index {
         }
         index.antecedents.close();
         rules.rules.set_order(order);
-        index
+        Ok(index)
     }
 
     /// Visits the predictions of each antecedent within `basket`. Short antecedents come first, as
@@ -82,19 +91,15 @@ impl Index {
         for layers in self.antecedents.layers.windows(2) {
             let layer = &layers[1];
             for &(parent, next) in &matches {
-                let (children, later) = (layers[0].children(parent), &basket.ids()[next..]);
+                let children = layers[0].children(parent);
                 // Whichever side is shorter is looked up in the other.
-                if children.len() <= 2 * later.len() {
+                if children.len() <= 2 * (basket.span() - next) {
                     longer.extend(
                         children.filter_map(|child| Some((child, basket.position(layer.items[child as usize])? + 1))),
                     );
                 } else {
-                    longer.extend(
-                        later
-                            .iter()
-                            .zip(next + 1..)
-                            .filter_map(|(&id, next)| Some((layer.search(children.clone(), id)?, next))),
-                    );
+                    let found = |(id, position)| Some((layer.search(children.clone(), id)?, position + 1));
+                    longer.extend(basket.items_from(next).filter_map(found));
                 }
             }
             for &(node, _) in &longer {

@@ -8,14 +8,13 @@ mod ranking;
 mod recommendation;
 mod scoring;
 
-use std::borrow::Borrow;
+use std::convert::Infallible;
 use std::fmt;
-use std::hash::Hash;
 
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
-use crate::db::by_descending_count;
+use crate::db::{AsLabel, by_descending_count};
 use crate::{Result, Rules, TransactionDb};
 use basket::Basket;
 pub use builder::RecommenderBuilder;
@@ -38,7 +37,7 @@ pub use scoring::Scoring;
 ///
 /// assert_eq!((list[0].item(), list[0].rule().unwrap().confidence()), (&"jam", 1.0));
 /// assert_eq!(list[0].to_string(), "jam (0.342): in 2 of the 2 baskets with {tea}");
-/// assert_eq!((list[1].item(), list[1].is_popular_fill(), list[1].score()), (&"egg", true, 0.25));
+/// assert_eq!((list[1].item(), list[1].is_popular_fill(), list[1].score()), (&"egg", true, None));
 /// assert_eq!((recommender.rules().len(), recommender.scoring()), (2, Default::default()));
 /// # Ok::<(), arules::Error>(())
 /// ```
@@ -49,8 +48,17 @@ pub struct Recommender<T> {
     by_popularity: Vec<u32>,
     /// By id, its position there.
     popularity: Vec<u32>,
+    /// The positions there of the items that may fill up a list, ascending.
+    fillers: Vec<u32>,
     scoring: Scoring,
     pub(crate) fills_up: bool,
+}
+
+impl Recommender<()> {
+    /// Starts the settings for a recommender with labels of any type.
+    pub fn builder() -> RecommenderBuilder {
+        RecommenderBuilder::new()
+    }
 }
 
 impl<T> Recommender<T> {
@@ -64,7 +72,8 @@ impl<T> Recommender<T> {
     }
 
     /// Indexes rules of your own choosing. A rule with several items in its consequent predicts each
-    /// of them with the whole rule's score.
+    /// of them with the whole rule's score. Any item may [fill up](Self::fill_with_popular) a list; to
+    /// limit what is recommended, give the constraints to a [builder](RecommenderBuilder::rules) instead.
     ///
     /// ```
     /// use arules::{Metric, Recommender, RuleQuery, Support, TransactionDb};
@@ -72,14 +81,35 @@ impl<T> Recommender<T> {
     /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["egg"]]);
     /// let rules = db.mine_rules(Support::Count(1), RuleQuery::new())?;
     /// let recommender = Recommender::from_rules(rules, Metric::Lift).fill_with_popular(false);
-    /// assert_eq!(recommender.recommend(["tea"], 5).iter().map(|pick| pick.score()).collect::<Vec<_>>(), [2.0]);
+    /// assert_eq!(recommender.recommend(["tea"], 5).iter().map(|pick| pick.score()).collect::<Vec<_>>(), [Some(2.0)]);
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn from_rules(mut rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
-        let (scoring, (by_popularity, popularity)) =
-            (scoring.into(), by_descending_count(&rules.origin.item_counts, 0));
-        let index = Index::new(&mut rules, scoring.metric(), &popularity);
-        Self { rules, index, by_popularity, popularity, scoring, fills_up: true }
+    pub fn from_rules(rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
+        let Ok(recommender) = Self::new(rules, scoring.into(), &[], &|| Ok::<(), Infallible>(()));
+        recommender
+    }
+
+    /// The items with the ids in `barred` never fill up a list. `check` may stop the work.
+    pub(crate) fn new<E>(
+        mut rules: Rules<T>,
+        scoring: Scoring,
+        barred: &[u32],
+        check: &dyn Fn() -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let (by_popularity, popularity) = by_descending_count(&rules.origin.item_counts, 0);
+        let is_barred = rules.origin.mark(barred.iter());
+        let occurring = 0..rules.origin.occurring_items() as u32;
+        let fillers = occurring.filter(|&item| !is_barred[by_popularity[item as usize] as usize]).collect();
+        let index = Index::new(&mut rules, scoring.metric(), &popularity, check)?;
+        Ok(Self { rules, index, by_popularity, popularity, fillers, scoring, fills_up: true })
+    }
+
+    /// The ids of the items that occur in training, but never fill up a list; ascending.
+    #[cfg(feature = "serde")]
+    pub(crate) fn barred(&self) -> Vec<u32> {
+        let mut is_barred = self.rules.origin.frequent_items(1);
+        self.fillers.iter().for_each(|&item| is_barred[self.by_popularity[item as usize] as usize] = false);
+        crate::db::marked_ids(&is_barred)
     }
 
     /// Whether to fill a list up with the most popular items when the rules give too few, as it does
@@ -103,11 +133,7 @@ impl<T> Recommender<T> {
     /// Up to `k` items for a basket, best first. None is in the basket, and none comes twice. Ties go
     /// to the item that is more frequent in training, then to the earlier label. Unknown labels in
     /// the basket are ignored.
-    pub fn recommend<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>, k: usize) -> Vec<Recommendation<'_, T>>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn recommend(&self, basket: impl IntoIterator<Item: AsLabel<T>>, k: usize) -> Vec<Recommendation<'_, T>> {
         self.recommend_where(basket, k, |_| true)
     }
 
@@ -124,30 +150,25 @@ impl<T> Recommender<T> {
     /// assert_eq!(lists[1][0].item(), &"tea");
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn recommend_where<'q, Q>(
+    pub fn recommend_where(
         &self,
-        basket: impl IntoIterator<Item = &'q Q>,
+        basket: impl IntoIterator<Item: AsLabel<T>>,
         k: usize,
         eligible: impl Fn(&T) -> bool,
-    ) -> Vec<Recommendation<'_, T>>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    ) -> Vec<Recommendation<'_, T>> {
         self.answer(self.known_items(basket), k, &eligible)
     }
 
     /// [`recommend_where`](Self::recommend_where) for each of many baskets, on the current rayon pool
     /// if that feature is on. Pass `|_| true` if every item is eligible.
-    pub fn recommend_batch<'q, Q>(
+    pub fn recommend_batch(
         &self,
-        baskets: impl IntoIterator<Item: IntoIterator<Item = &'q Q>>,
+        baskets: impl IntoIterator<Item: IntoIterator<Item: AsLabel<T>>>,
         k: usize,
         eligible: impl Fn(&T) -> bool + Sync,
     ) -> Vec<Vec<Recommendation<'_, T>>>
     where
-        T: Borrow<Q> + Send + Sync,
-        Q: Hash + Eq + ?Sized + 'q,
+        T: Send + Sync,
     {
         // Waking other threads costs as much as a few dozen queries.
         const LEAST_SHARED: usize = 64;
@@ -155,22 +176,13 @@ impl<T> Recommender<T> {
         map_in_parallel(&baskets, baskets.len() < LEAST_SHARED, |items| self.answer(items.clone(), k, &eligible))
     }
 
-    fn known_items<'q, Q>(&self, basket: impl IntoIterator<Item = &'q Q>) -> Vec<u32>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
-        basket
-            .into_iter()
-            .filter_map(|label| self.rules.origin.catalog.id(label))
-            .map(|id| self.popularity[id as usize])
-            .collect()
+    fn known_items(&self, basket: impl IntoIterator<Item: AsLabel<T>>) -> Vec<u32> {
+        self.rules.origin.catalog.known_ids(basket).map(|id| self.popularity[id as usize]).collect()
     }
 
     fn answer(&self, items: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
         let label = |item: u32| &self.rules.origin.labels()[self.by_popularity[item as usize] as usize];
-        let explain =
-            |Pick { item, rule, score }: Pick| Recommendation { item: label(item), score, rules: &self.rules, rule };
+        let explain = |Pick { item, reason }: Pick| Recommendation { item: label(item), rules: &self.rules, reason };
         self.rank(&Basket::new(items), k, |item| eligible(label(item))).into_iter().map(explain).collect()
     }
 }
@@ -182,6 +194,7 @@ impl<T> Clone for Recommender<T> {
             index: self.index.clone(),
             by_popularity: self.by_popularity.clone(),
             popularity: self.popularity.clone(),
+            fillers: self.fillers.clone(),
             ..*self
         }
     }

@@ -15,9 +15,8 @@ const UNITS: f64 = (1_u64 << 32) as f64;
 pub(super) struct Pick {
     /// Its position in the order of popularity.
     pub(super) item: u32,
-    /// The position of the best rule for it; none for a popular item.
-    pub(super) rule: Option<u32>,
-    pub(super) score: f64,
+    /// The position of the best rule for it, and its score; none for a popular item.
+    pub(super) reason: Option<(u32, f64)>,
 }
 
 impl<T> Recommender<T> {
@@ -34,22 +33,10 @@ impl<T> Recommender<T> {
         if self.fills_up && picks.len() < k {
             let picked = Basket::new(picks.iter().map(|pick| pick.item).collect());
             let missing = k - picks.len();
-            picks.extend(self.popular(|item| picked.position(item).is_none() && is_open(item)).take(missing));
+            let fillers = self.fillers.iter().filter(|&&item| picked.position(item).is_none() && is_open(item));
+            picks.extend(fillers.map(|&item| Pick { item, reason: None }).take(missing));
         }
         picks
-    }
-
-    /// The items that occur in training and pass `is_open`, most frequent first.
-    pub(super) fn popular(&self, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
-        let origin = &self.rules.origin;
-        let occurring =
-            self.by_popularity.iter().map(|&id| origin.item_counts[id as usize]).take_while(|&count| count > 0);
-        let pick = |(count, item): (u32, u32)| Pick {
-            item,
-            rule: None,
-            score: f64::from(count) / f64::from(origin.basket_count),
-        };
-        occurring.zip(0..).filter(move |&(_, item)| is_open(item)).map(pick)
     }
 
     /// Each list is sorted, so it is read only until it falls below the kth best so far.
@@ -107,5 +94,5 @@ impl<T> Recommender<T> {
 }
 
 fn pick(entry: &Entry, score: f64) -> Pick {
-    Pick { item: entry.popularity, rule: Some(entry.rule), score }
+    Pick { item: entry.popularity, reason: Some((entry.rule, score)) }
 }

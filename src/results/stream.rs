@@ -1,5 +1,6 @@
 //! Handing batches to the caller as they are found.
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 
@@ -20,7 +21,19 @@ pub enum StopReason {
     /// A [`CancelToken`](crate::CancelToken) was cancelled.
     Cancelled,
     /// The [deadline](crate::Control::deadline) passed.
-    Deadline,
+    DeadlineExceeded,
+}
+
+impl fmt::Display for StopReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Finished => "finished",
+            Self::Callback => "stopped by the callback",
+            Self::ResultLimit => "stopped at the result limit",
+            Self::Cancelled => "cancelled",
+            Self::DeadlineExceeded => "stopped at the deadline",
+        })
+    }
 }
 
 /// How a stream ended. What it delivered is correct even if it stopped early.
@@ -34,6 +47,7 @@ pub enum StopReason {
 /// let summary = Eclat::new().stream(&db, query, |_batch| ControlFlow::Continue(()))?;
 /// assert_eq!(summary.delivered(), 5);
 /// assert_eq!(summary.stop_reason(), StopReason::ResultLimit);
+/// assert_eq!(summary.stop_reason().to_string(), "stopped at the result limit");
 /// assert!(!summary.is_complete());
 /// # Ok::<(), arules::Error>(())
 /// ```
@@ -102,7 +116,7 @@ impl<'a, Receiver> Gate<'a, Receiver> {
             (Some(cause), _) => cause?,
             (None, Ok(())) => StopReason::Finished,
             (None, Err(Error::Cancelled)) => StopReason::Cancelled,
-            (None, Err(Error::DeadlineExceeded)) => StopReason::Deadline,
+            (None, Err(Error::DeadlineExceeded)) => StopReason::DeadlineExceeded,
             (None, Err(error)) => return Err(error),
         };
         Ok(StreamSummary { delivered: self.monitor.results(), stop_reason })

@@ -31,7 +31,7 @@ pub(super) fn needed_sets<T>(
     for anchor in anchors {
         // The maximal sets are far fewer and have the same subsets, unless the length is bounded.
         let wanted =
-            itemset_query(db, Support::Count(min_count), query, places).require(&Selection::new(anchor, db.origin()));
+            itemset_query(db, Support::Count(min_count), query, places).require(Selection::new(anchor, db.origin()));
         let wanted = if max_len > LONGEST_SET { wanted.target(Target::Maximal).max_len(usize::MAX) } else { wanted };
         db.mine(wanted)?.iter().try_for_each(|set| listed.push(set.ids, 1).map(drop))?;
     }
@@ -43,7 +43,7 @@ pub(super) fn count_for_sets<T>(db: &TransactionDb<T>, sets: u64, query: &RuleQu
     let wanted = itemset_query(db, Support::TopK(sets), query, places);
     let Some(anchors) = anchors(db.whole_baskets()?, 1, places) else { return db.min_count_for(wanted) };
     anchors.into_iter().try_fold(1, |highest, anchor| {
-        Ok(db.min_count_for(wanted.clone().require(&Selection::new(anchor, db.origin())))?.max(highest))
+        Ok(db.min_count_for(wanted.clone().require(Selection::new(anchor, db.origin())))?.max(highest))
     })
 }
 

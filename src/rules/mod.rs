@@ -19,7 +19,6 @@ mod tests;
 mod top_k;
 mod view;
 
-use std::borrow::Borrow;
 use std::cmp::{Ordering, Reverse};
 use std::fmt;
 use std::hash::Hash;
@@ -33,7 +32,7 @@ pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
 pub use view::{Rule, RuleBatch, RuleSide};
 
-use crate::db::Origin;
+use crate::db::{AsLabel, Origin};
 use crate::metrics::{Metric, RuleMetrics, descending_rank};
 use crate::results::{Output, Position, Slot, Slots, Store, format_share, write_table};
 
@@ -57,6 +56,8 @@ use crate::results::{Output, Position, Slot, Slots, Store, format_share, write_t
 ///
 /// rules.retain(|rule| rule.consequent().contains("jam"));
 /// assert_eq!(rules.iter().map(|rule| rule.count()).collect::<Vec<_>>(), [2]);
+/// rules.truncate(0);
+/// assert!(rules.is_empty());
 /// # Ok::<(), arules::Error>(())
 /// ```
 pub struct Rules<T> {
@@ -116,12 +117,12 @@ impl<T> Rules<T> {
     /// assert_eq!(rules.with_item(Side::Consequent, "tea").count(), 5);
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn with_item<'a, Q>(&'a self, side: Side, item: &Q) -> impl Iterator<Item = Rule<'a, T>> + use<'a, T, Q>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized,
-    {
-        let id = self.origin.catalog.id(item);
+    pub fn with_item<'a, L: AsLabel<T>>(
+        &'a self,
+        side: Side,
+        item: L,
+    ) -> impl Iterator<Item = Rule<'a, T>> + use<'a, T, L> {
+        let id = self.origin.catalog.find(&item);
         self.iter().filter(move |rule| {
             let positions = if side == Side::Antecedent { rule.record.antecedent } else { rule.record.consequent };
             rule.ids.iter().position(|&other| Some(other) == id).is_some_and(|position| positions >> position & 1 == 1)
@@ -163,6 +164,11 @@ impl<T> Rules<T> {
     pub fn retain(&mut self, mut keep: impl FnMut(Rule<'_, T>) -> bool) {
         let order = self.rules.slots().filter(|&slot| keep(self.at(slot))).collect();
         self.rules.set_order(order);
+    }
+
+    /// Keeps only the first `len` rules of the current order.
+    pub fn truncate(&mut self, len: usize) {
+        self.rules.set_order(self.rules.slots().take(len).collect());
     }
 
     /// By id, whether a rule holds the item.
@@ -223,6 +229,15 @@ impl<T> Clone for Rules<T> {
         Self { origin: self.origin.clone(), rules: self.rules.clone() }
     }
 }
+
+/// Equal rules in the same order, as for a `Vec`.
+impl<T: Hash + Eq> PartialEq for Rules<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().eq(other)
+    }
+}
+
+impl<T: Hash + Eq> Eq for Rules<T> {}
 
 impl<T: fmt::Debug> fmt::Debug for Rules<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

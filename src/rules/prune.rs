@@ -50,7 +50,7 @@ impl<T: Hash + Eq> Rules<T> {
     /// use arules::{Control, RuleQuery, Side, Support, TransactionDb};
     ///
     /// let db = TransactionDb::from_iter(["abc", "ac", "b", "d"].map(str::chars));
-    /// let query = RuleQuery::new().allow(Side::Consequent, &db.select(&['c'])?);
+    /// let query = RuleQuery::new().allow(Side::Consequent, db.select(['c'])?);
     /// let mut rules = db.mine_rules(Support::Count(1), query)?;
     /// rules.sort_by(|left, right| left.antecedent().cmp(right.antecedent()));
     /// // a => c beats chance, ab => c is no better than that, and b => c is just chance.
@@ -64,12 +64,16 @@ impl<T: Hash + Eq> Rules<T> {
     ///
     /// [`Error::DatabaseMismatch`] if `counts` disagree with the rules' own,
     /// [`Error::IncompleteItemsets`], and when a limit of `control` is hit. The rules then stay.
-    pub fn drop_redundant<'a>(&mut self, counts: impl Into<SubsetCounts<'a, T>>, control: Control) -> Result<()>
+    pub fn drop_redundant<'a>(
+        &mut self,
+        counts: impl Into<SubsetCounts<'a, T>>,
+        control: impl Into<Control>,
+    ) -> Result<()>
     where
         T: 'a,
     {
         let kept =
-            self.compare_with_general(counts.into(), &control, false, |own, general| !general.is_at_least(own))?;
+            self.compare_with_general(counts.into(), &control.into(), false, |own, general| !general.is_at_least(own))?;
         self.retain_by_position(kept);
         Ok(())
     }
@@ -81,11 +85,15 @@ impl<T: Hash + Eq> Rules<T> {
     /// # Errors
     ///
     /// As for [`drop_redundant`](Self::drop_redundant).
-    pub fn improvements<'a>(&self, counts: impl Into<SubsetCounts<'a, T>>, control: Control) -> Result<Vec<f64>>
+    pub fn improvements<'a>(
+        &self,
+        counts: impl Into<SubsetCounts<'a, T>>,
+        control: impl Into<Control>,
+    ) -> Result<Vec<f64>>
     where
         T: 'a,
     {
-        self.compare_with_general(counts.into(), &control, true, |own, general| {
+        self.compare_with_general(counts.into(), &control.into(), true, |own, general| {
             let product = |left: u32, right: u32| i128::from(left) * i128::from(right);
             let difference =
                 product(own.count, general.antecedent_count) - product(general.count, own.antecedent_count);
@@ -151,7 +159,7 @@ impl<T> Rules<T> {
         Ok(())
     }
 
-    fn retain_by_position(&mut self, keep: impl IntoIterator<Item = bool>) {
+    pub(super) fn retain_by_position(&mut self, keep: impl IntoIterator<Item = bool>) {
         let order = self.rules.slots().zip(keep).filter(|&(_, keep)| keep).map(|(slot, _)| slot).collect();
         self.rules.set_order(order);
     }

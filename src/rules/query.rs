@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::sides::{Side, SideQuery};
-use crate::db::Selection;
+use super::sides::{Places, Side, SideQuery};
+use crate::db::{Origin, Selection};
 use crate::metrics::{Metric, RuleMetrics};
 use crate::query::Control;
 use crate::{Error, Result};
@@ -23,7 +23,8 @@ use crate::{Error, Result};
 ///
 /// let query = RuleQuery::new()
 ///     .min_confidence(0.8)
-///     .threshold(Metric::Lift, 1.5)
+///     .min_lift(1.5)
+///     .threshold(Metric::Leverage, 0.1)
 ///     .max_antecedent_len(1)
 ///     .max_consequent_len(1)
 ///     .control(Control::new().threads(1));
@@ -40,6 +41,8 @@ pub struct RuleQuery {
     pub(super) max_consequent_len: usize,
     pub(super) min_len: usize,
     max_len: usize,
+    /// Whether the caller bounded the antecedent or the whole rule, and whether the consequent.
+    is_bounded: [bool; 2],
     pub(super) sides: [SideQuery; 2],
     filters: Vec<Filter>,
     pub(crate) control: Control,
@@ -64,6 +67,7 @@ impl RuleQuery {
             max_consequent_len: usize::MAX,
             min_len: 0,
             max_len: usize::MAX,
+            is_bounded: [false; 2],
             sides: Default::default(),
             filters: Vec::new(),
             control: Control::new(),
@@ -73,6 +77,11 @@ impl RuleQuery {
     /// Keeps the rules with at least this confidence, in [0, 1]. This also prunes the search.
     pub fn min_confidence(self, confidence: f64) -> Self {
         self.threshold(Metric::Confidence, confidence)
+    }
+
+    /// Keeps the rules with at least this lift, 0 or more.
+    pub fn min_lift(self, lift: f64) -> Self {
+        self.threshold(Metric::Lift, lift)
     }
 
     /// Keeps the rules that are at least as good as `value` by `metric`. A rule must pass the
@@ -87,7 +96,7 @@ impl RuleQuery {
         self
     }
 
-    /// Keeps the rules whose metrics pass a test of your own. Calls add up.
+    /// Keeps the rules whose metrics pass a test of your own. A rule must pass every filter.
     ///
     /// ```
     /// # use arules::{RuleQuery, Support, TransactionDb};
@@ -101,7 +110,8 @@ impl RuleQuery {
         self
     }
 
-    /// Lets only these items, and any that are required there, stand on a side. Calls add up.
+    /// Lets only these items, and any that are required there, stand on a side. A second call
+    /// allows more.
     ///
     /// With [`mine_rules`](crate::TransactionDb::mine_rules), constraints on the sides also narrow
     /// the search for itemsets.
@@ -111,26 +121,27 @@ impl RuleQuery {
     ///
     /// let db = TransactionDb::from_iter([["tea", "jam", "egg", "bag"]]);
     /// let query = RuleQuery::new()
-    ///     .allow(Side::Consequent, &db.select(["tea"])?)
-    ///     .require(Side::Antecedent, &db.select(["jam"])?)
-    ///     .exclude(Side::Antecedent, &db.select(["bag"])?);
+    ///     .allow(Side::Consequent, db.select(["tea"])?)
+    ///     .require(Side::Antecedent, db.select(["jam"])?)
+    ///     .exclude(Side::Antecedent, db.select(["bag"])?);
     /// assert_eq!(db.mine_rules(Support::Count(1), query)?.len(), 2); // from {jam} and {jam, egg}
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn allow(mut self, side: Side, items: &Selection) -> Self {
-        self.sides[side as usize].allowed.push(items.clone());
+    pub fn allow(mut self, side: Side, items: impl Into<Selection>) -> Self {
+        self.sides[side as usize].allowed.push(items.into());
         self
     }
 
-    /// Keeps the rules that have all these items on a side. Calls add up.
-    pub fn require(mut self, side: Side, items: &Selection) -> Self {
-        self.sides[side as usize].required.push(items.clone());
+    /// Keeps the rules that have all these items on a side. A second call requires more. For "any
+    /// of these" as a one-item side, use [`allow`](Self::allow).
+    pub fn require(mut self, side: Side, items: impl Into<Selection>) -> Self {
+        self.sides[side as usize].required.push(items.into());
         self
     }
 
-    /// Keeps the rules that have none of these items on a side. Calls add up.
-    pub fn exclude(mut self, side: Side, items: &Selection) -> Self {
-        self.sides[side as usize].excluded.push(items.clone());
+    /// Keeps the rules that have none of these items on a side. A second call excludes more.
+    pub fn exclude(mut self, side: Side, items: impl Into<Selection>) -> Self {
+        self.sides[side as usize].excluded.push(items.into());
         self
     }
 
@@ -142,26 +153,42 @@ impl RuleQuery {
 
     /// The most items on the left side, at least 1.
     pub fn max_antecedent_len(mut self, items: usize) -> Self {
-        self.max_antecedent_len = items;
+        (self.max_antecedent_len, self.is_bounded[0]) = (items, true);
         self
     }
 
     /// The most items on the right side, at least 1. R's arules always uses 1.
     pub fn max_consequent_len(mut self, items: usize) -> Self {
-        self.max_consequent_len = items;
+        (self.max_consequent_len, self.is_bounded[1]) = (items, true);
         self
     }
 
     /// The most items on both sides together, at least 1. A rule has at least 2.
     pub fn max_len(mut self, items: usize) -> Self {
-        self.max_len = items;
+        (self.max_len, self.is_bounded[0]) = (items, true);
         self
     }
 
     /// Sets the threads, budget, limit, deadline, cancellation and progress reports.
-    pub fn control(mut self, control: Control) -> Self {
-        self.control = control;
+    pub fn control(mut self, control: impl Into<Control>) -> Self {
+        self.control = control.into();
         self
+    }
+
+    /// Fills in the bounds that the caller left open. They give way to a minimum length.
+    pub(crate) fn or_bounded_by(mut self, max_len: usize, max_consequent_len: usize) -> Self {
+        if !self.is_bounded[1] {
+            self.max_consequent_len = max_consequent_len;
+        }
+        if !self.is_bounded[0] {
+            self.max_len = max_len.max(self.min_len);
+        }
+        self
+    }
+
+    /// The ids of the items that cannot be in a consequent, ascending.
+    pub(crate) fn barred_consequents<T>(&self, origin: &Origin<T>) -> Result<Vec<u32>> {
+        Ok(Places::new(&self.sides, origin)?.ids(|place| place.is_barred[Side::Consequent as usize]))
     }
 
     pub(super) fn check(&self) -> Result<()> {

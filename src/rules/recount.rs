@@ -20,7 +20,7 @@ impl<T: Hash + Eq> Itemsets<T> {
     /// let db = TransactionDb::from_iter(["abc", "abc", "a"].map(str::chars));
     /// let maximal = FpMax::new().mine(&db, Support::Count(2))?;
     /// let all = maximal.with_subsets(&db, Control::new())?;
-    /// assert_eq!((maximal.len(), all.len(), all.count(&['a'])), (1, 7, Some(3)));
+    /// assert_eq!((maximal.len(), all.len(), all.count(['a'])), (1, 7, Some(3)));
     /// # Ok::<(), arules::Error>(())
     /// ```
     ///
@@ -28,7 +28,8 @@ impl<T: Hash + Eq> Itemsets<T> {
     ///
     /// [`Error::DatabaseMismatch`] if `db` disagrees with these sets' counts, and when a limit of
     /// `control` is hit. A set of k items has 2ᵏ subsets, so long ones exceed the memory budget.
-    pub fn with_subsets(&self, db: &TransactionDb<T>, control: Control) -> Result<Self> {
+    pub fn with_subsets(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Self> {
+        let control = control.into();
         let (monitor, counts) = (&Monitor::start(&control)?, self.subset_counts(db, usize::MAX, &control)?);
         let (layers, ids, collector) = (&counts.trie.layers, counts.ids(), Collector::new(monitor));
         let output = SetOutput { monitor, lengths: Lengths::up_to(usize::MAX), batches: &collector };

@@ -28,7 +28,8 @@ impl<T: Hash + Eq> Itemsets<T> {
     /// # Errors
     ///
     /// When a limit of `control` is hit.
-    pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<(Itemset<'_, T>, u64)>> {
+    pub fn rescore(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Vec<(Itemset<'_, T>, u64)>> {
+        let control = control.into();
         let (counts, mut lookup) = (
             Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Listed, &control)?,
             Lookup::default(),
@@ -105,7 +106,8 @@ impl<T: Hash + Eq> Rules<T> {
     /// # Errors
     ///
     /// When a limit of `control` is hit.
-    pub fn rescore(&self, db: &TransactionDb<T>, control: Control) -> Result<Vec<Rescored<'_, T>>> {
+    pub fn rescore(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Vec<Rescored<'_, T>>> {
+        let control = control.into();
         let counts = Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), &control)?;
         let monitor = Monitor::start(&control)?;
         let mut lattice = Lattice::new(&counts, self.longest(), &monitor)?;
@@ -121,5 +123,32 @@ impl<T: Hash + Eq> Rules<T> {
             };
             Ok(Rescored { rule, holdout })
         })
+    }
+
+    /// Keeps only the rules that hold up in another database, as `keep` judges from their
+    /// [re-scoring](Self::rescore). They keep their order and their training counts.
+    ///
+    /// ```
+    /// use arules::{Control, RuleQuery, Support, TransactionDb};
+    ///
+    /// let mut rules = TransactionDb::from_iter([["jam", "tea"]]).mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// let holdout = TransactionDb::from_iter([vec!["tea", "jam"], vec!["jam"]]);
+    /// rules.retain_rescored(&holdout, Control::new(), |rule| rule.holdout().confidence() >= 0.8)?;
+    /// assert_eq!(rules.len(), 1); // {tea} => {jam}
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// When a limit of `control` is hit. The rules then stay.
+    pub fn retain_rescored(
+        &mut self,
+        db: &TransactionDb<T>,
+        control: impl Into<Control>,
+        keep: impl FnMut(Rescored<'_, T>) -> bool,
+    ) -> Result<()> {
+        let kept: Vec<bool> = self.rescore(db, control)?.into_iter().map(keep).collect();
+        self.retain_by_position(kept);
+        Ok(())
     }
 }

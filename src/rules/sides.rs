@@ -69,7 +69,7 @@ impl Places {
             return query;
         }
         let unusable = Selection::new(self.ids(|place| place.is_barred == [true; 2]), origin);
-        query.exclude(&unusable).require(&Selection::new(self.required.clone(), origin))
+        query.exclude(&unusable).require(Selection::new(self.required.clone(), origin))
     }
 
     /// The ids whose place passes `test`; none if there are no constraints.

@@ -179,8 +179,8 @@ proptest! {
         sides.as_flattened_mut().iter_mut().for_each(|items| items.retain(|item| db.labels().contains(item)));
         let mut query = wish.query();
         for (side, [allowed, required, excluded]) in [Side::Antecedent, Side::Consequent].into_iter().zip(&sides) {
-            query = query.require(side, &db.select(required).unwrap()).exclude(side, &db.select(excluded).unwrap());
-            query = if allowed.is_empty() { query } else { query.allow(side, &db.select(allowed).unwrap()) };
+            query = query.require(side, db.select(required).unwrap()).exclude(side, db.select(excluded).unwrap());
+            query = if allowed.is_empty() { query } else { query.allow(side, db.select(allowed).unwrap()) };
         }
         let fits = |items: &[u16], [allowed, required, excluded]: &[Vec<u16>; 3]| {
             let is_allowed = |item| !excluded.contains(item) && (allowed.is_empty() || allowed.contains(item) || required.contains(item));
@@ -190,9 +190,13 @@ proptest! {
         expected.retain(|(antecedent, consequent, _)| fits(antecedent, &sides[0]) && fits(consequent, &sides[1]));
 
         let top = listed(db.mine_rules(Support::TopK(k), &query).unwrap().iter());
-        let mut best: Vec<_> = expected.iter().map(|(.., counts)| (Reverse(counts[0]), counts[1])).collect();
+        let rank = |(antecedent, consequent, counts): &(Vec<u16>, Vec<u16>, [u64; 3])| {
+            let items = db.labels().iter().enumerate().filter(|(_, item)| antecedent.contains(item) || consequent.contains(item));
+            (Reverse(counts[0]), counts[1], antecedent.len() + consequent.len(), items.map(|(id, _)| id).collect::<Vec<_>>())
+        };
+        let mut best: Vec<_> = expected.iter().map(rank).collect();
         best.sort_unstable();
-        prop_assert!(top.iter().map(|(.., counts)| (Reverse(counts[0]), counts[1])).eq(best.into_iter().take(k as usize)));
+        prop_assert!(top.iter().map(rank).eq(best.into_iter().take(k as usize)));
         prop_assert!(top.iter().all(|rule| expected.binary_search(rule).is_ok()) && sorted(top.clone()).windows(2).all(|pair| pair[0] != pair[1]));
         prop_assert_eq!(listed(db.mine_rules(Support::TopK(k), query.clone().control(controls().swap_remove(2))).unwrap().iter()), top);
 

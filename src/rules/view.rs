@@ -1,12 +1,11 @@
 //! Borrowed views of rules.
 
-use std::borrow::Borrow;
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::iter::FusedIterator;
 
 use super::Side;
-use crate::db::{Items, Origin, write_set};
+use crate::db::{AsLabel, Items, Origin, set_hash, write_set};
 use crate::metrics::RuleMetrics;
 
 /// How a rule is stored. The rules of one itemset share its ids, and a mask tells the sides apart.
@@ -141,6 +140,12 @@ impl<T: Hash + Eq> PartialEq for Rule<'_, T> {
 
 impl<T: Hash + Eq> Eq for Rule<'_, T> {}
 
+impl<T: Hash> Hash for Rule<'_, T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (set_hash(self.antecedent()), set_hash(self.consequent()), self.metrics()).hash(state);
+    }
+}
+
 impl<T: fmt::Debug> fmt::Debug for Rule<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Rule")
@@ -172,12 +177,8 @@ pub struct RuleSide<'a, T> {
 
 impl<T> RuleSide<'_, T> {
     /// Whether this item is among those not yet iterated over.
-    pub fn contains<Q>(&self, item: &Q) -> bool
-    where
-        T: Borrow<Q>,
-        Q: Eq + ?Sized,
-    {
-        self.clone().any(|label| label.borrow() == item)
+    pub fn contains(&self, item: impl AsLabel<T>) -> bool {
+        self.clone().any(|label| item.is_label(label))
     }
 }
 
@@ -195,6 +196,14 @@ impl<'a, T> Iterator for RuleSide<'a, T> {
     fn size_hint(&self) -> (usize, Option<usize>) {
         let len = self.positions.count_ones() as usize;
         (len, Some(len))
+    }
+}
+
+impl<T> DoubleEndedIterator for RuleSide<'_, T> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let position = self.positions.checked_ilog2()?;
+        self.positions ^= 1 << position;
+        Some(&self.origin.labels()[self.ids[position as usize] as usize])
     }
 }
 
@@ -242,6 +251,8 @@ impl<'a, T> Iterator for RuleBatch<'a, T> {
 }
 
 impl<T> ExactSizeIterator for RuleBatch<'_, T> {}
+
+impl<T> FusedIterator for RuleBatch<'_, T> {}
 
 impl<T> Clone for RuleBatch<'_, T> {
     fn clone(&self) -> Self {

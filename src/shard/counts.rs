@@ -16,7 +16,8 @@ use crate::{Error, Result, TransactionDb, TransactionDbBuilder};
 /// use arules::shard::ItemCounts;
 ///
 /// let mut counts = ItemCounts::new();
-/// counts.add(["tea", "jam", "tea"], 2)?;
+/// counts.add(["tea", "jam", "tea"])?;
+/// counts.add_weighted(["tea", "jam"], 1)?;
 /// counts.merge(ItemCounts::of(&TransactionDb::from_iter([["tea", "egg"]]))?)?;
 /// counts.merge(ItemCounts::from_counts(10, [("egg", 4)])?)?;
 /// assert_eq!(counts.basket_count(), 13);
@@ -88,12 +89,21 @@ impl<T: Hash + Eq> ItemCounts<T> {
         Ok(Self { builder })
     }
 
-    /// Counts a basket `multiplicity` times. Repeated labels count once.
+    /// Counts one basket. Repeated labels count once.
     ///
     /// # Errors
     ///
     /// Past the [limits](crate#limits) of a database.
-    pub fn add(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
+    pub fn add(&mut self, basket: impl IntoIterator<Item = T>) -> Result<()> {
+        self.add_weighted(basket, 1)
+    }
+
+    /// Counts a basket `multiplicity` times.
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
+    pub fn add_weighted(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
         self.builder.add_weighted(basket, multiplicity)?;
         self.builder.baskets.forget_rows();
         Ok(())

@@ -1,12 +1,11 @@
 //! Sending baskets to the shards that need them.
 
-use std::borrow::Borrow;
 use std::fmt;
 use std::hash::Hash;
 
 use super::ShardPlan;
 use super::deal::Cutter;
-use crate::db::NO_ID;
+use crate::db::{AsLabel, NO_ID};
 use crate::{Result, TransactionDb};
 
 /// Cuts baskets into the *prefixes* that shards need, from [`ShardPlan::router`].
@@ -37,14 +36,9 @@ impl<'a, T> Router<'a, T> {
 
     /// Each shard that needs part of this basket, with that prefix. Items that are not frequent, or
     /// not known to the plan, are dropped.
-    pub fn route<'q, Q>(&mut self, basket: impl IntoIterator<Item = &'q Q>) -> impl Iterator<Item = (usize, &[u32])>
-    where
-        T: Borrow<Q>,
-        Q: Hash + Eq + ?Sized + 'q,
-    {
+    pub fn route(&mut self, basket: impl IntoIterator<Item: AsLabel<T>>) -> impl Iterator<Item = (usize, &[u32])> {
         let ShardPlan { origin, deal, .. } = self.plan;
-        self.cutter
-            .load(basket.into_iter().filter_map(|label| origin.catalog.id(label)).map(|id| deal.ranks[id as usize]));
+        self.cutter.load(origin.catalog.known_ids(basket).map(|id| deal.ranks[id as usize]));
         self.cutter.prefixes(deal)
     }
 

@@ -23,7 +23,7 @@ proptest! {
         let mut totals = ItemCounts::new();
         for partition in &partitions {
             let mut counts = ItemCounts::new();
-            partition.iter().for_each(|(items, times)| counts.add(items.iter().copied(), *times).unwrap());
+            partition.iter().for_each(|(items, times)| counts.add_weighted(items.iter().copied(), *times).unwrap());
             totals.merge(counts).unwrap();
         }
         prop_assert!(totals.iter().eq(db.item_counts()) && totals.basket_count() == db.len());

@@ -70,3 +70,8 @@ pub fn config(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1993);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// Runs `work` on a stack of 256 KiB, with a pool of two such threads.
+pub fn on_small_stack(work: impl FnOnce() + Send) {
+    rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(256 << 10).build().unwrap().install(work);
+}

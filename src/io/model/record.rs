@@ -135,9 +135,7 @@ impl<T> Model for Itemsets<T> {
             .into_iter()
             .find(|name| *name == body.algorithm)
             .unwrap_or("other");
-        let target =
-            [Target::All, Target::Closed, Target::Maximal].into_iter().find(|target| target.to_string() == body.target);
-        let target = target
+        let target = (body.target.parse::<Target>().ok())
             .filter(|&target| target == Target::All || !complete)
             .ok_or("the target is unknown or cannot be complete")?;
         ensure(
@@ -238,6 +236,8 @@ pub(super) struct RecommenderBody {
     /// A metric's name, or [`SUMMED`].
     scoring: String,
     fill_with_popular: bool,
+    /// The items that never fill up a list, ascending.
+    barred: Vec<u32>,
     rules: RulesBody,
 }
 
@@ -257,7 +257,12 @@ impl<T> Model for Recommender<T> {
             Scoring::Best(metric) => metric.name(),
             Scoring::SummedConfidence => SUMMED,
         };
-        RecommenderBody { scoring: scoring.to_owned(), fill_with_popular: self.fills_up, rules: self.rules().body() }
+        RecommenderBody {
+            scoring: scoring.to_owned(),
+            fill_with_popular: self.fills_up,
+            barred: self.barred(),
+            rules: self.rules().body(),
+        }
     }
 
     fn from_parts(origin: Origin<T>, body: RecommenderBody) -> Result<Self, Flaw> {
@@ -267,7 +272,9 @@ impl<T> Model for Recommender<T> {
                 name.parse().map_err(|_| "the scoring is unknown; a newer version of arules may know it")?,
             ),
         };
-        Ok(Self::from_rules(Rules::from_parts(origin, body.rules)?, scoring).fill_with_popular(body.fill_with_popular))
+        ensure(body.barred.iter().all(|&id| (id as usize) < origin.labels().len()), "a barred item is unknown")?;
+        let recommender = Self::new::<Flaw>(Rules::from_parts(origin, body.rules)?, scoring, &body.barred, &|| Ok(()))?;
+        Ok(recommender.fill_with_popular(body.fill_with_popular))
     }
 }
 

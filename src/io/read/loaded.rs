@@ -1,5 +1,7 @@
 //! What a read gives.
 
+use std::fmt;
+
 use super::basket_ids::BasketIds;
 use crate::TransactionDb;
 
@@ -15,6 +17,7 @@ use crate::TransactionDb;
 /// let report = loaded.report();
 /// assert_eq!((report.rows(), report.blank_rows(), report.rows_without_item()), (5, 1, 1));
 /// assert_eq!((report.repeats(), report.preamble_rows()), (1, 0));
+/// assert_eq!(report.to_string(), "5 rows; dropped blank rows: 1, rows without an item: 1, repeated items: 1");
 /// assert_eq!(loaded.db().len(), 2);
 /// assert_eq!(loaded.into_db().count(["tea"]), 2);
 /// # Ok::<(), arules::Error>(())
@@ -83,5 +86,21 @@ impl ReadReport {
     /// The items that were dropped because their basket already had them.
     pub fn repeats(&self) -> u64 {
         self.repeats
+    }
+}
+
+/// Prints the rows, and whatever was dropped: `5 rows; dropped blank rows: 1, repeated items: 2`.
+impl fmt::Display for ReadReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} rows", self.rows)?;
+        let dropped = [
+            ("rows above the data", self.preamble_rows),
+            ("blank rows", self.blank_rows),
+            ("rows without an item", self.rows_without_item),
+            ("repeated items", self.repeats),
+        ];
+        dropped.into_iter().filter(|&(_, count)| count > 0).enumerate().try_for_each(|(index, (what, count))| {
+            write!(f, "{} {what}: {count}", if index == 0 { "; dropped" } else { "," })
+        })
     }
 }

@@ -8,8 +8,6 @@ use crate::db::Drain;
 use crate::{Result, TransactionDbBuilder};
 
 /// Takes the baskets of one pass over a source; see [`Spiller::spill`](super::Spiller::spill).
-///
-/// Both methods fail when the work must stop or the disk is full. Pass the error on.
 pub struct Feed<'a, T> {
     builder: TransactionDbBuilder<T>,
     drain: Drain<'a>,
@@ -20,13 +18,26 @@ impl<'a, T: Hash + Eq> Feed<'a, T> {
         Self { builder, drain }
     }
 
-    /// Adds a basket `multiplicity` times. Repeated labels count once.
-    pub fn add(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
+    /// Adds one basket. Repeated labels count once.
+    ///
+    /// # Errors
+    ///
+    /// When the work must stop or the disk is full. Pass the error on.
+    pub fn add(&mut self, basket: impl IntoIterator<Item = T>) -> Result<()> {
+        self.add_weighted(basket, 1)
+    }
+
+    /// Adds a basket `multiplicity` times.
+    ///
+    /// # Errors
+    ///
+    /// As for [`add`](Self::add).
+    pub fn add_weighted(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
         self.builder.add_weighted(basket, multiplicity)?;
         self.builder.baskets.drain_batch(self.drain).map(drop)
     }
 
-    /// Like [`add`](Self::add), for borrowed labels. Only a new label is copied.
+    /// Like [`add_weighted`](Self::add_weighted), for borrowed labels. Only a new label is copied.
     ///
     /// ```
     /// # use arules::{Support, io::{Feed, Spiller}};

@@ -100,9 +100,9 @@ impl Spiller {
     /// use arules::io::Spiller;
     ///
     /// let shards = Spiller::new(64 << 20).spill(Support::Count(10), |feed| {
-    ///     (0..100).try_for_each(|sale| feed.add([sale % 2, 10 + sale % 4], 1))
+    ///     (0..100).try_for_each(|sale| feed.add([sale % 2, 10 + sale % 4]))
     /// })?;
-    /// assert_eq!(shards.mine(Support::Count(10))?.count(&[1, 13]), Some(25));
+    /// assert_eq!(shards.mine(Support::Count(10))?.count([1, 13]), Some(25));
     /// # Ok::<(), arules::Error>(())
     /// ```
     ///

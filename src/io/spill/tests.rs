@@ -16,7 +16,7 @@ proptest! {
         expected.retain(|set, _| (min_len..=max_len).contains(&set.len()));
         let query = |control| Query::new(Support::Count(case.min_count)).min_len(min_len).max_len(max_len).control(control);
         let [one_thread, three] = [1, 2].map(|index| query(controls().swap_remove(index)));
-        let source = |feed: &mut Feed<'_, u16>| case.baskets.iter().try_for_each(|(items, times)| feed.add(items.iter().copied(), *times));
+        let source = |feed: &mut Feed<'_, u16>| case.baskets.iter().try_for_each(|(items, times)| feed.add_weighted(items.iter().copied(), *times));
         let shards = Spiller::new(share * 4 * case.baskets.len() as u64).spill(&one_thread, source).unwrap();
 
         let found = shards.mine(&one_thread).unwrap();

@@ -159,7 +159,7 @@ impl Writer {
     /// use arules::Support;
     /// use arules::io::{Spiller, Writer};
     ///
-    /// let shards = Spiller::new(1 << 20).spill(Support::Count(2), |feed| feed.add(["tea"], 2))?;
+    /// let shards = Spiller::new(1 << 20).spill(Support::Count(2), |feed| feed.add_weighted(["tea"], 2))?;
     /// let mut text = Vec::new();
     /// Writer::fimi().stream_shards(&mut text, &shards, Support::Count(2))?;
     /// assert_eq!(text, b"tea (2)\n");
