@@ -16,6 +16,6 @@ pub(crate) use keyed_sets::{KeyedSets, all_sets};
 pub(crate) use layout::check_at;
 pub(crate) use ranking::Share;
 pub(crate) use recount::{Scope, recount};
-pub(crate) use rule_race::{Enough, leading_sets};
+pub(crate) use rule_race::{Enough, LeadingSets, leading_sets};
 pub(crate) use search::{Order, Strategy, is_sparse, search, search_share};
 pub(crate) use threshold_guess::{guess_threshold, kth_item_count, lower_threshold};

@@ -17,24 +17,37 @@ pub(crate) struct Enough<'a> {
     pub(crate) sets: u64,
     /// or this many that are sure to give a rule.
     pub(crate) rules: u64,
-    /// With more such sets than this at or above the minimum, the search fails as if out of memory.
+    /// Whether to search above a count at which very many of them tie; see [`Leaders::bar`].
+    pub(crate) skips_ties: bool,
+    /// If not, with more such sets than this at or above the minimum, the search fails as if out of memory.
     pub(crate) too_many_rules: u128,
     /// Judges the rule that predicts a set's most frequent item, given the set's length. That one
     /// is the likeliest to be confident, and its counts are at hand.
     pub(crate) is_rule: &'a (dyn Fn(u32, RuleMetrics) -> bool + Sync),
 }
 
-/// The sets that reach the highest minimum count which leaves `enough`, and that count.
+/// All the sets that reach a count.
+pub(crate) struct LeadingSets {
+    pub(crate) sets: KeyedSets,
+    pub(crate) min_count: u64,
+    /// Whether they are enough only with the ties that were skipped just below that count.
+    pub(crate) lacks_ties: bool,
+}
+
+/// The sets that reach the highest minimum count which leaves `enough`.
 pub(crate) fn leading_sets(
     baskets: &Baskets,
     goal: Goal,
     enough: Enough<'_>,
     control: &Control,
-) -> Result<(KeyedSets, u64)> {
+) -> Result<LeadingSets> {
     let control = control.for_intermediate_step();
     let monitor = &Monitor::start(&control)?;
     let race = Race { baskets, enough, monitor, leaders: Mutex::new([enough.sets, enough.rules].map(Leaders::new)) };
-    Ok((mine_in_order(baskets, goal, monitor, Some(&race))?, goal.min_count.max(monitor.floor().into())))
+    let sets = mine_in_order(baskets, goal, monitor, Some(&race))?;
+    let [all, sure] = &mut race.leaders.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let lacks_ties = all.floor().max(sure.floor()).unwrap_or(0) < monitor.floor();
+    Ok(LeadingSets { sets, min_count: goal.min_count.max(monitor.floor().into()), lacks_ties })
 }
 
 struct Race<'a> {
@@ -70,7 +83,8 @@ impl Sink<Step> for RaceSink<'_> {
             all.add(count, 1);
             sure.add(count, u128::from(antecedent_count > 0 && (enough.is_rule)(len, metrics)));
         }
-        monitor.raise_floor(all.floor().max(sure.floor()).unwrap_or(0));
-        if sure.total() > enough.too_many_rules { Err(monitor.out_of_memory()) } else { Ok(()) }
+        let bar = if enough.skips_ties { Leaders::bar } else { Leaders::floor };
+        monitor.raise_floor(bar(all).max(bar(sure)).unwrap_or(0));
+        if !enough.skips_ties && sure.total() > enough.too_many_rules { Err(monitor.out_of_memory()) } else { Ok(()) }
     }
 }

@@ -24,6 +24,7 @@ struct Race<'a> {
     monitor: &'a Monitor<'a>,
     lengths: Lengths,
     keeps_logs: bool,
+    skips_ties: bool,
     standings: Mutex<Standings>,
 }
 
@@ -81,7 +82,8 @@ impl Sink<Step> for &Race<'_> {
     fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
         let mut standings = self.standings();
         steps.iter().for_each(|step| standings.leaders.add(step.count, step.size(self.lengths).0));
-        self.monitor.raise_floor(standings.min_count());
+        let bar = if self.skips_ties { standings.leaders.bar() } else { standings.leaders.floor() };
+        self.monitor.raise_floor(bar.unwrap_or(0));
         if self.keeps_logs {
             self.monitor.charge((size_of_val(ids) + size_of_val(steps)) as u128)?;
             standings.logs.push((ids.to_vec(), steps.to_vec()));
@@ -108,17 +110,18 @@ impl Plan<'_> {
 
     fn race_in(&self, baskets: &Baskets, k: u64, keeps_logs: bool) -> Result<Standings> {
         let control = self.monitor.control().for_intermediate_step();
-        let mut min_count = self.guess(baskets, k)?;
+        let (mut min_count, mut skips_ties) = (self.guess(baskets, k)?, true);
         loop {
             let monitor = &Monitor::start(&control)?;
             let standings = Mutex::new(Standings { leaders: Leaders::new(k), logs: Vec::new(), algorithm: "" });
-            let race = Race { monitor, lengths: self.goal.lengths, keeps_logs, standings };
+            let race = Race { monitor, lengths: self.goal.lengths, keeps_logs, skips_ties, standings };
             let algorithm = self.search(baskets, Goal { min_count, ..self.goal }, monitor, &race)?;
             let mut standings = race.standings.into_inner().unwrap_or_else(PoisonError::into_inner);
-            if standings.leaders.floor().is_some() || min_count == 1 {
-                return Ok(Standings { algorithm, ..standings });
+            match standings.leaders.floor() {
+                Some(floor) if keeps_logs && floor < monitor.floor() => (min_count, skips_ties) = (floor.into(), false),
+                None if min_count > 1 => min_count = lower_threshold(min_count, standings.leaders, k),
+                _ => return Ok(Standings { algorithm, ..standings }),
             }
-            min_count = lower_threshold(min_count, standings.leaders, k);
         }
     }
 

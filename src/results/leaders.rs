@@ -3,6 +3,9 @@
 /// Counts below 2 to this power have a bucket each. Larger ones share buckets 0.2% wide.
 const PRECISION: u32 = 10;
 
+/// Fewer ties than this cost less to list than a second search does.
+const FEW_TIES: u128 = 1 << 12;
+
 /// A histogram of counts that forgets those which can no longer be among the `k` highest.
 #[derive(Debug)]
 pub(crate) struct Leaders {
@@ -37,6 +40,12 @@ impl Leaders {
     /// The number of results that reach the [`floor`](Self::floor), or all if there is none yet.
     pub(crate) fn total(&self) -> u128 {
         self.total
+    }
+
+    /// The least count to search for: the [`floor`](Self::floor), or one more if very many results tie
+    /// there. Such a floor nearly always rises later. If it does not, its ties need a second search.
+    pub(crate) fn bar(&mut self) -> Option<u32> {
+        self.floor().map(|floor| floor.saturating_add((self.total > 2 * self.k + FEW_TIES).into()))
     }
 
     /// A count that at least `k` results reach, within 0.2% of the highest such count.

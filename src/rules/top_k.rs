@@ -10,7 +10,9 @@ use super::generate::generate;
 use super::sides::Places;
 use super::{RuleQuery, RuleRecord};
 use crate::db::Baskets;
-use crate::engine::{Enough, KeyedSets, guess_threshold, is_sparse, kth_item_count, leading_sets, lower_threshold};
+use crate::engine::{
+    Enough, KeyedSets, LeadingSets, guess_threshold, is_sparse, kth_item_count, leading_sets, lower_threshold,
+};
 use crate::itemsets::{LONGEST_SET, SORT_BYTES, sort_by_key_then_ids};
 use crate::query::{Control, Goal, Lengths, Monitor, Target};
 use crate::results::{Collector, Leaders, Output, Position, Sink, Slot, Store};
@@ -101,16 +103,25 @@ impl<T> TopRules<'_, T> {
                 && query.is_confident(metrics.count, metrics.antecedent_count)
                 && query.admits(&metrics)
         };
-        let mut enough = Enough { sets: k.saturating_mul(4), rules: k, too_many_rules: too_many, is_rule: &is_rule };
+        let mut enough = Enough {
+            sets: k.saturating_mul(4),
+            rules: k,
+            skips_ties: true,
+            too_many_rules: too_many,
+            is_rule: &is_rule,
+        };
         loop {
-            let (sets, reached) = leading_sets(baskets, goal(min_count), enough, &query.control)?;
+            let LeadingSets { sets, min_count: reached, lacks_ties } =
+                leading_sets(baskets, goal(min_count), enough, &query.control)?;
             let round = self.draw(&sets, k, too_many)?;
             let found = round.leaders.total();
             if found >= k.into() || reached == 1 {
                 return Ok(round);
             }
             enough.sets = enough.sets.saturating_mul(growth(found, k));
-            if reached == min_count {
+            if lacks_ties {
+                (min_count, enough.skips_ties) = (reached - 1, false);
+            } else if reached == min_count {
                 min_count = lower_threshold(min_count, round.leaders, k);
             }
         }
