@@ -129,7 +129,7 @@ const STOPPABLE: &[Operation] = &[
         time(|| Writer::csv().stream_rules(&mut sink(), (&data.db, SUPPORT), rule_query(control())))
     }),
     ("fit", |data, control| time(|| fitter(control()).fit(&data.db))),
-    ("cross_validate", |data, control| time(|| fitter(control()).cross_validate(&data.db, 2, 5))),
+    ("cross_validate", |data, control| time(|| fitter(control()).cross_validate(&data.db, 2, 1))),
     ("spill", |data, control| {
         time(|| {
             let query = query(control());

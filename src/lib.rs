@@ -78,6 +78,7 @@ mod db;
 mod engine;
 mod error;
 pub mod guide;
+mod interrupt;
 #[cfg(feature = "io")]
 pub mod io;
 mod itemsets;

@@ -1,5 +1,6 @@
 //! The baskets of a database as item ids, without their labels.
 
+use crate::interrupt::Interrupt;
 use crate::{Error, Result};
 
 /// The most baskets in a database, multiplicities included: every count then fits a `u32`.
@@ -182,9 +183,15 @@ impl Baskets {
 
     /// A copy in which each row has the weight `weight(row, ids, old weight)`, which is at most the
     /// old one and may be 0, and only the items that pass `keep`.
-    pub(crate) fn derive(&self, mut weight: impl FnMut(usize, &[u32], u32) -> u32, keep: impl Fn(u32) -> bool) -> Self {
+    pub(crate) fn derive<I: Interrupt>(
+        &self,
+        mut weight: impl FnMut(usize, &[u32], u32) -> u32,
+        keep: impl Fn(u32) -> bool,
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
         let (mut derived, mut kept) = (Self::with_items(self.tallies.len()), Vec::new());
         for (row, (ids, old_weight)) in self.rows().enumerate() {
+            interrupt.check_at(row)?;
             let weight = weight(row, ids, old_weight);
             if weight > 0 {
                 kept.clear();
@@ -193,23 +200,25 @@ impl Baskets {
                 let _ = derived.push(&kept, weight.into());
             }
         }
-        derived
+        Ok(derived)
     }
 
-    /// A copy with each id replaced by its distinct number in `new_ids`, which is below `items`.
-    pub(crate) fn renumber(&self, new_ids: &[u32], items: usize) -> Self {
-        let entries = self.entries.iter().map(|&id| new_ids[id as usize]).collect();
+    /// Replaces each id by its distinct number in `new_ids`, which is below `items`.
+    pub(crate) fn renumber<I: Interrupt>(
+        mut self,
+        new_ids: &[u32],
+        items: usize,
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
+        for (step, id) in self.entries.iter_mut().enumerate() {
+            interrupt.check_at(step)?;
+            *id = new_ids[*id as usize];
+        }
         let mut tallies = vec![ItemTally::default(); items];
         for (tally, &new_id) in self.tallies.iter().zip(new_ids).filter(|(tally, _)| tally.count > 0) {
             tallies[new_id as usize] = *tally;
         }
-        Self {
-            entries,
-            tallies,
-            row_ends: self.row_ends.clone(),
-            weights: self.weights.clone(),
-            total_weight: self.total_weight,
-        }
+        Ok(Self { tallies, ..self })
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {

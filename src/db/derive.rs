@@ -4,8 +4,9 @@ use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use super::sampling::draw;
-use super::{Baskets, Items, Origin, TransactionDb, TransactionDbBuilder};
+use super::{Items, Origin, TransactionDb, TransactionDbBuilder};
 use crate::Result;
+use crate::interrupt::{Interrupt, Never};
 
 /// All but [`map_items`](Self::map_items) share the labels of the original, including those that
 /// no longer occur.
@@ -19,7 +20,8 @@ impl<T> TransactionDb<T> {
     /// ```
     pub fn filter_items(&self, mut keep: impl FnMut(&T, u64) -> bool) -> Self {
         let kept: Vec<bool> = self.item_counts().map(|(label, count)| keep(label, count)).collect();
-        self.with_baskets(self.baskets.derive(|_, _, weight| weight, |id| kept[id as usize]))
+        let Ok(db) = self.derive(|_, _, weight| weight, |id| kept[id as usize], &Never);
+        db
     }
 
     /// Keeps the baskets for which `keep(position, items)` holds, by their position in
@@ -31,7 +33,8 @@ impl<T> TransactionDb<T> {
     /// ```
     pub fn filter_baskets(&self, mut keep: impl FnMut(usize, Items<'_, T>) -> bool) -> Self {
         let weight = |row, ids: &[u32], weight| if keep(row, Items::new(ids, self.labels())) { weight } else { 0 };
-        self.with_baskets(self.baskets.derive(weight, |_| true))
+        let Ok(db) = self.derive(weight, |_| true, &Never);
+        db
     }
 
     /// A random `fraction` of the baskets, in [0, 1], rounded to the nearest number. It is the second
@@ -42,7 +45,8 @@ impl<T> TransactionDb<T> {
     /// For a fraction outside its range.
     pub fn sample(&self, fraction: f64, seed: u64) -> Result<Self> {
         let drawn = draw(&self.baskets, fraction, seed)?;
-        Ok(self.with_baskets(self.baskets.derive(|row, _, _| drawn[row], |_| true)))
+        let Ok(db) = self.derive(|row, _, _| drawn[row], |_| true, &Never);
+        Ok(db)
     }
 
     /// Splits the baskets at random into a training part and a test part of the given `fraction`, in
@@ -62,7 +66,8 @@ impl<T> TransactionDb<T> {
     /// For a fraction outside its range.
     pub fn split(&self, fraction: f64, seed: u64) -> Result<(Self, Self)> {
         let drawn = draw(&self.baskets, fraction, seed)?;
-        Ok(self.partition(|row, _| drawn[row]))
+        let Ok(parts) = self.partition(|row, _| drawn[row], &Never);
+        Ok(parts)
     }
 
     /// Replaces each label by its category. Items of one category become one item.
@@ -86,13 +91,24 @@ impl<T> TransactionDb<T> {
     }
 
     /// Moves `moved(row, weight)` copies of each row to the second database.
-    pub(crate) fn partition(&self, moved: impl Fn(usize, u32) -> u32) -> (Self, Self) {
-        let rest = self.baskets.derive(|row, _, weight| weight - moved(row, weight), |_| true);
-        (self.with_baskets(rest), self.with_baskets(self.baskets.derive(|row, _, weight| moved(row, weight), |_| true)))
+    pub(crate) fn partition<I: Interrupt>(
+        &self,
+        moved: impl Fn(usize, u32) -> u32,
+        interrupt: &I,
+    ) -> Result<(Self, Self), I::Error> {
+        let rest = self.derive(|row, _, weight| weight - moved(row, weight), |_| true, interrupt)?;
+        Ok((rest, self.derive(|row, _, weight| moved(row, weight), |_| true, interrupt)?))
     }
 
-    fn with_baskets(&self, baskets: Baskets) -> Self {
+    /// The database of [`Baskets::derive`](super::Baskets::derive).
+    fn derive<I: Interrupt>(
+        &self,
+        weight: impl FnMut(usize, &[u32], u32) -> u32,
+        keep: impl Fn(u32) -> bool,
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
+        let baskets = self.baskets.derive(weight, keep, interrupt)?;
         let origin = Origin::new(Arc::clone(&self.origin.catalog), &baskets);
-        Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow }
+        Ok(Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow })
     }
 }

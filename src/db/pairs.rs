@@ -5,6 +5,7 @@ use std::hash::Hash;
 use super::baskets::check_entries;
 use super::{Catalog, Postings, TransactionDb, TransactionDbBuilder};
 use crate::Result;
+use crate::interrupt::Never;
 
 impl<T: Hash + Eq> TransactionDb<T> {
     /// Groups `(basket id, item)` pairs, given in any order, as a shop's sales table has them.
@@ -56,7 +57,7 @@ impl PairGroups {
     /// Adds baskets `0..basket_count` and tells how many repeated pairs it dropped.
     pub(crate) fn add_to<T>(self, builder: &mut TransactionDbBuilder<T>, basket_count: usize) -> Result<usize> {
         let mut grouped = Postings::default();
-        grouped.group(basket_count, self.pairs.iter().copied());
+        let Ok(()) = grouped.group(basket_count, self.pairs.iter().copied(), &Never);
         drop(self);
         (0..basket_count as u32).map(|basket| builder.add_ids(grouped.list(basket), 1)).sum()
     }

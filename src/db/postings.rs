@@ -1,6 +1,7 @@
 //! Lists of values grouped by a dense key, such as the rows that hold each item.
 
 use super::Baskets;
+use crate::interrupt::{Interrupt, Never};
 
 /// One list for each key in `0..keys`, all in one buffer.
 #[derive(Clone, Debug, Default)]
@@ -13,7 +14,11 @@ pub(crate) struct Postings<V> {
 
 impl<V: Copy + Default> Postings<V> {
     /// Lays out empty lists of the given sizes. Each must be filled before any is read.
-    pub(crate) fn reset(&mut self, sizes: impl IntoIterator<Item = u32>) {
+    pub(crate) fn reset<I: Interrupt>(
+        &mut self,
+        sizes: impl IntoIterator<Item = u32>,
+        interrupt: &I,
+    ) -> Result<(), I::Error> {
         self.bounds.clear();
         self.bounds.push(0);
         let mut total = 0;
@@ -21,7 +26,7 @@ impl<V: Copy + Default> Postings<V> {
             total += size;
             total - size
         }));
-        self.values.resize(total as usize, V::default());
+        interrupt.resize(&mut self.values, total as usize)
     }
 
     #[inline(always)]
@@ -37,11 +42,22 @@ impl<V: Copy + Default> Postings<V> {
     }
 
     /// Groups `(key, value)` pairs, keeping their order within each list.
-    pub(crate) fn group(&mut self, keys: usize, pairs: impl Iterator<Item = (u32, V)> + Clone) {
+    pub(crate) fn group<I: Interrupt>(
+        &mut self,
+        keys: usize,
+        pairs: impl Iterator<Item = (u32, V)> + Clone,
+        interrupt: &I,
+    ) -> Result<(), I::Error> {
         let mut sizes = vec![0; keys];
-        pairs.clone().for_each(|(key, _)| sizes[key as usize] += 1);
-        self.reset(sizes);
-        pairs.for_each(|(key, value)| self.push(key, value));
+        pairs.clone().enumerate().try_for_each(|(step, (key, _))| {
+            sizes[key as usize] += 1;
+            interrupt.check_at(step)
+        })?;
+        self.reset(sizes, interrupt)?;
+        pairs.enumerate().try_for_each(|(step, (key, value))| {
+            self.push(key, value);
+            interrupt.check_at(step)
+        })
     }
 }
 
@@ -51,7 +67,7 @@ impl Postings<u32> {
         let rows = baskets.rows().enumerate();
         let pairs = rows.flat_map(|(row, (ids, _))| ids.iter().map(move |&id| (id, row as u32)));
         let mut postings = Self::default();
-        postings.group(baskets.item_counts().len(), pairs);
+        let Ok(()) = postings.group(baskets.item_counts().len(), pairs, &Never);
         postings
     }
 

@@ -13,7 +13,6 @@ mod search;
 mod threshold_guess;
 
 pub(crate) use keyed_sets::{KeyedSets, all_sets};
-pub(crate) use layout::check_at;
 pub(crate) use ranking::Share;
 pub(crate) use recount::{Scope, recount};
 pub(crate) use rule_race::{Enough, LeadingSets, leading_sets};

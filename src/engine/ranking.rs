@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::layout::{Candidate, RowSource, Shape, check_at};
+use super::layout::{Candidate, RowSource, Shape};
 use crate::Result;
 use crate::db::Baskets;
 use crate::db::NO_ID;
+use crate::interrupt::Interrupt;
 use crate::query::Monitor;
 
 /// The baskets in terms of the root database's columns.
@@ -101,7 +102,7 @@ impl RowSource for Ranking<'_> {
     fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Result<()> {
         let columns = &self.columns[..];
         for row in 0..self.row_count() {
-            check_at(row, self.monitor)?;
+            self.monitor.check_at(row)?;
             for &item in self.baskets.row(row) {
                 visit(row, columns[item as usize]);
             }

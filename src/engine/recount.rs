@@ -22,12 +22,12 @@ pub(crate) enum Scope {
 }
 
 /// Counts `sets`, whose rows are sets of `baskets`' ids. A set that never occurs has the count 0.
-pub(crate) fn recount(baskets: &Baskets, sets: &Baskets, scope: Scope, control: &Control) -> Result<KeyedSets> {
+pub(crate) fn recount(baskets: &Baskets, sets: Baskets, scope: Scope, control: &Control) -> Result<KeyedSets> {
     let control = control.for_intermediate_step();
     let monitor = &Monitor::start(&control)?;
     let tree = KeyedTree::new(baskets, |id, _| sets.item_count(id) > 0, monitor)?;
     let mut counted = KeyedSets { trie: SetTrie::new(0), ids: tree.items.iter().map(|&(id, _)| id).collect() };
-    let keyed = sets.renumber(&counted.keys(baskets.item_counts().len()), counted.ids.len());
+    let keyed = sets.renumber(&counted.keys(baskets.item_counts().len()), counted.ids.len(), monitor)?;
 
     let collector = Collector::new(monitor);
     let lengths = Lengths::up_to(if let Scope::Subsets(max_len) = scope { max_len } else { usize::MAX });

@@ -5,6 +5,7 @@
 
 use crate::Result;
 use crate::db::Baskets;
+use crate::query::Monitor;
 use crate::results::Leaders;
 
 /// One row in this many goes into the sample from which the threshold is guessed.
@@ -21,12 +22,14 @@ pub(crate) fn guess_threshold(
     baskets: &Baskets,
     k: u64,
     is_sparse: bool,
+    monitor: &Monitor<'_>,
     race: &dyn Fn(&Baskets, u64) -> Result<Leaders>,
 ) -> Result<Option<u64>> {
     let rows = baskets.row_count();
     let floor = |leaders: &mut Leaders| f64::from(leaders.floor().unwrap_or(1));
     let estimate = if rows >= SAMPLE_STEP * LEAST_SAMPLE && k.saturating_mul(16) <= rows as u64 {
-        let sample = baskets.derive(|row, _, weight| if row % SAMPLE_STEP == 0 { weight } else { 0 }, |_| true);
+        let sample =
+            baskets.derive(|row, _, weight| if row % SAMPLE_STEP == 0 { weight } else { 0 }, |_| true, monitor)?;
         let count = floor(&mut race(&sample, k)?);
         // Two standard deviations below the sample's.
         (count - 2.0 * count.sqrt()) * f64::from(baskets.total_weight()) / f64::from(sample.total_weight())

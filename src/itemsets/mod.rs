@@ -21,6 +21,7 @@ pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 
 use crate::Result;
 use crate::db::{AsLabel, Origin};
+use crate::interrupt::Never;
 use crate::query::{Monitor, Target};
 use crate::results::{Slot, Slots, Store, format_share, write_table};
 
@@ -169,10 +170,8 @@ impl<T> Itemsets<T> {
     /// Puts the most frequent sets first. Ties go to the shorter set and then to the earlier
     /// labels, so the order does not depend on the miner.
     pub fn sort_by_count(&mut self) {
-        // The sort fails only when its check does.
-        if let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), u64::MAX, &|| Ok(())) {
-            self.sets.set_order(order);
-        }
+        let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), u64::MAX, &Never);
+        self.sets.set_order(order);
     }
 
     /// Sorts by a comparison of your own, as [`slice::sort_by`] does.

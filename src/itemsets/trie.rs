@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::lexicographic::{common_prefix, sort_lexicographically};
 use super::{SetRecord, set_at};
 use crate::Result;
+use crate::interrupt::Interrupt;
 use crate::query::Monitor;
 use crate::results::{Slot, Store};
 use crate::simd::Kernels;
@@ -108,25 +109,22 @@ impl SetTrie {
         basket_count: u32,
         monitor: Option<&Monitor<'_>>,
     ) -> Result<Self> {
-        let check = || monitor.map_or(Ok(()), Monitor::check);
         if let Some(monitor) = monitor {
             monitor.claim(sets.len() as u128 * (NODE_BYTES + size_of::<(u64, Slot)>() as u128))?;
         }
         let (mut slots, mut sizes) = (Vec::with_capacity(sets.len()), DepthSizes::default());
         for slot in sets.slots() {
-            if slots.len().is_multiple_of(1 << 16) {
-                check()?;
-            }
+            monitor.check_at(slots.len())?;
             sizes.add(set_at(sets.locate(slot)).0.len());
             slots.push((0, slot));
         }
-        sort_lexicographically(&mut slots, id_bound, |slot| set_at(sets.locate(slot)).0, &check)?;
+        sort_lexicographically(&mut slots, id_bound, |slot| set_at(sets.locate(slot)).0, &monitor)?;
 
         let mut trie = Self::with_room(basket_count, &sizes);
         let mut previous: &[u32] = &[];
         let mut fetched = Vec::new();
         for part in slots.chunks(1 << 10) {
-            check()?;
+            monitor.check()?;
             // The sets are now scattered in memory. A loop that only fetches them lets the cache
             // misses overlap.
             fetched.clear();

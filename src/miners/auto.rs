@@ -50,6 +50,7 @@ impl FrequentItemsetMiner for Auto {
             && distinct_share(job.baskets) < FP_TREE_SHARE;
         let miner: &dyn FrequentItemsetMiner = if repetitive { &FpGrowth::new() } else { &Eclat::new() };
         job.algorithm = miner.name();
+        job.check()?;
         miner.search(job)
     }
 }

@@ -45,7 +45,9 @@ impl<'a> Plan<'a> {
                 ids.iter().filter(|&&id| is_required[id as usize] & !is_excluded[id as usize]).count() == required.len()
             };
             let weight = |_, ids: &[u32], weight| if holds_all(ids) { weight } else { 0 };
-            baskets = Cow::Owned(baskets.derive(weight, |id| !is_excluded[id as usize] && !is_implied(id)));
+            let derived = baskets.derive(weight, |id| !is_excluded[id as usize] && !is_implied(id), &monitor);
+            // What stopped this also stops the search at its first step, where a stream can report it.
+            baskets = Cow::Owned(derived.unwrap_or_else(|_| Baskets::with_items(db.labels().len())));
             implied = required.into_iter().filter(|&id| is_implied(id)).collect();
         }
         Ok(Self { miner, baskets, implied, requires_items, top_k: query.support.top_k(), goal, monitor })

@@ -102,7 +102,11 @@ impl Plan<'_> {
             let (_, &mut last, others) = items.select_nth_unstable(k as usize - 1);
             if others.iter().filter(|other| other.0 == last.0).count() > MANY_TIES {
                 let leading = |id: u32| (Reverse(self.baskets.item_count(id)), id) <= last;
-                return self.race_in(&self.baskets.derive(|_, _, weight| weight, leading), k, keeps_logs);
+                return self.race_in(
+                    &self.baskets.derive(|_, _, weight| weight, leading, &self.monitor)?,
+                    k,
+                    keeps_logs,
+                );
             }
         }
         self.race_in(&self.baskets, k, keeps_logs)
@@ -132,7 +136,7 @@ impl Plan<'_> {
         if is_sparse && self.goal.target == Target::All && k > baskets.row_count() as u64 {
             return Ok(kth_item_count(baskets, k));
         }
-        Ok(match guess_threshold(baskets, k, is_sparse, &smaller_race)? {
+        Ok(match guess_threshold(baskets, k, is_sparse, &self.monitor, &smaller_race)? {
             // Single items vouch for their counts only if they are wanted.
             Some(guess) if self.goal.lengths.min > 1 => guess,
             guess => kth_item_count(baskets, k).max(guess.unwrap_or(0)),
@@ -166,7 +170,7 @@ impl Plan<'_> {
         standings.logs.clear();
         let mut sets = collector.into_store();
         monitor.claim(sets.len() as u128 * SORT_BYTES)?;
-        let order = order_by_count(&sets, self.baskets.item_counts().len(), k, &|| monitor.check())?;
+        let order = order_by_count(&sets, self.baskets.item_counts().len(), k, monitor)?;
         let min_count = order.last().map_or(1, |&slot| set_at(sets.locate(slot)).1.into());
         sets.set_order(order);
         Ok((

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 pub(crate) use control::Tuning;
 pub use control::{CancelToken, Control, Progress};
-pub(crate) use monitor::{Monitor, now_and_then};
+pub(crate) use monitor::Monitor;
 pub use support::Support;
 
 use crate::db::Selection;

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use super::{Control, Progress, Tuning};
+use crate::interrupt::{Interrupt, STEPS_PER_CHECK};
 use crate::{Error, Result};
-
-const STEPS_PER_CHECK: usize = 1 << 12;
 
 /// The state of one call's limits, shared by its threads.
 pub(crate) struct Monitor<'a> {
@@ -88,7 +87,10 @@ impl<'a> Monitor<'a> {
         self.reserve(&mut mapped, items.len())?;
         self.plan_steps(items.len().div_ceil(STEPS_PER_CHECK));
         for item in items {
-            now_and_then(mapped.len(), || self.check().inspect(|()| self.complete_steps(1)))?;
+            if mapped.len().is_multiple_of(STEPS_PER_CHECK) {
+                self.check()?;
+                self.complete_steps(1);
+            }
             mapped.push(map(item)?);
         }
         self.finish();
@@ -180,10 +182,20 @@ impl<'a> Monitor<'a> {
     }
 }
 
-/// Calls `check` at every few thousandth `step` of a loop of short steps, which costs it nothing.
-#[inline(always)]
-pub(crate) fn now_and_then<E>(step: usize, check: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
-    if step.is_multiple_of(STEPS_PER_CHECK) { check() } else { Ok(()) }
+impl Interrupt for Monitor<'_> {
+    type Error = Error;
+
+    fn check(&self) -> Result<()> {
+        Monitor::check(self)
+    }
+}
+
+impl Interrupt for Option<&Monitor<'_>> {
+    type Error = Error;
+
+    fn check(&self) -> Result<()> {
+        self.map_or(Ok(()), Monitor::check)
+    }
 }
 
 fn add_within(total: &AtomicU64, amount: u128, limit: u64) -> Option<()> {

@@ -90,7 +90,7 @@ impl RecommenderBuilder {
         let (rules, barred) = (db.mine_rules(support, &query)?, query.barred_consequents(db.origin())?);
         let control = query.control.for_intermediate_step();
         let monitor = Monitor::start(&control)?;
-        Ok(Recommender::new(rules, self.scoring, &barred, &|| monitor.check())?.fill_with_popular(self.fills_up))
+        Ok(Recommender::new(rules, self.scoring, &barred, &monitor)?.fill_with_popular(self.fills_up))
     }
 
     pub(super) fn query(&self) -> RuleQuery {

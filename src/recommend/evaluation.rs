@@ -133,14 +133,18 @@ impl Scores {
 
     fn record(&mut self, list: impl Iterator<Item = u32>, hidden: Option<u32>, weight: u64) {
         self.queries += weight;
-        if self.shown.len() > 4 * self.catalog_size.max(1 << 12) {
-            self.drop_repeats();
-        }
+        self.bound_repeats();
         for (position, item) in list.enumerate() {
             self.shown.push(item);
             if Some(item) == hidden {
                 self.add_hits(position, weight);
             }
+        }
+    }
+
+    fn bound_repeats(&mut self) {
+        if self.shown.len() > 4 * self.catalog_size.max(1 << 12) {
+            self.drop_repeats();
         }
     }
 
@@ -158,6 +162,7 @@ impl Scores {
         self.queries += other.queries;
         other.hits.into_iter().enumerate().for_each(|(position, hits)| self.add_hits(position, hits));
         self.shown.extend(other.shown);
+        self.bound_repeats();
     }
 }
 
@@ -242,12 +247,13 @@ impl RecommenderBuilder {
             .scan(0, |next, (_, weight)| Some(std::mem::replace(next, *next + u64::from(weight))))
             .collect();
         let control = self.query().control.for_intermediate_step();
+        let monitor = Monitor::start(&control)?;
         let evaluate_fold = |fold: u64| {
             let among_first = |baskets: u64| (baskets + fold_count - 1 - fold) / fold_count;
-            let (training, test) = db.partition(|row, weight| {
-                (among_first(firsts[row] + u64::from(weight)) - among_first(firsts[row])) as u32
-            });
-            self.fit(&training)?.evaluate_with(&test, k, &Monitor::start(&control)?)
+            let moved =
+                |row: usize, weight| (among_first(firsts[row] + u64::from(weight)) - among_first(firsts[row])) as u32;
+            let (training, test) = db.partition(moved, &monitor)?;
+            self.fit(&training)?.evaluate_with(&test, k, &monitor)
         };
         Ok(Evaluation::new(k, db.origin().occurring_items())
             .merge((0..fold_count).map(evaluate_fold).collect::<Result<Vec<_>>>()?))

@@ -2,9 +2,9 @@
 
 use super::basket::Basket;
 use crate::branchless::set_bits;
+use crate::interrupt::Interrupt;
 use crate::itemsets::{SetTrie, sort_lexicographically};
 use crate::metrics::{Metric, descending_rank};
-use crate::query::now_and_then;
 use crate::rules::Rules;
 
 /// One item that one rule predicts. A smaller entry is a better one.
@@ -31,17 +31,16 @@ pub(super) struct Index {
 }
 
 impl Index {
-    /// Also sorts `rules` by antecedent, keeping their order otherwise. `popularity` is by id, and
-    /// `check` may stop the work.
-    pub(super) fn new<T, E>(
+    /// Also sorts `rules` by antecedent, keeping their order otherwise. `popularity` is by id.
+    pub(super) fn new<T, I: Interrupt>(
         rules: &mut Rules<T>,
         metric: Metric,
         popularity: &[u32],
-        check: &dyn Fn() -> Result<(), E>,
-    ) -> Result<Self, E> {
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
         let (mut ids, mut ends, slots) = (Vec::new(), vec![0], rules.rules.slots().collect::<Vec<_>>());
         for rule in &*rules {
-            now_and_then(ends.len(), check)?;
+            interrupt.check_at(ends.len())?;
             let start = ids.len();
             ids.extend(set_bits(rule.record.antecedent.into()).map(|position| popularity[rule.ids[position] as usize]));
             ids[start..].sort_unstable();
@@ -51,7 +50,7 @@ impl Index {
         let mut sorted: Vec<(u64, u32)> = (0..slots.len() as u32).map(|rule| (0, rule)).collect();
         // A saved model's rules are sorted already.
         if !sorted.is_sorted_by_key(|&(_, rule)| antecedent(rule)) {
-            sort_lexicographically(&mut sorted, popularity.len(), antecedent, check)?;
+            sort_lexicographically(&mut sorted, popularity.len(), antecedent, interrupt)?;
         }
 
         let mut index =
@@ -66,7 +65,7 @@ impl Index {
             previous = items;
             group.sort_unstable_by_key(|&(_, rule)| rule);
             for slot in group.iter().map(|&(_, rule)| slots[rule as usize]) {
-                now_and_then(order.len(), check)?;
+                interrupt.check_at(order.len())?;
                 let rule = rules.at(slot);
                 let rank = descending_rank(metric.merit(&rule.metrics()));
                 let predicted =

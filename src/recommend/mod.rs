@@ -8,13 +8,13 @@ mod ranking;
 mod recommendation;
 mod scoring;
 
-use std::convert::Infallible;
 use std::fmt;
 
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
 use crate::db::{AsLabel, by_descending_count};
+use crate::interrupt::{Interrupt, Never};
 use crate::{Result, Rules, TransactionDb};
 use basket::Basket;
 pub use builder::RecommenderBuilder;
@@ -85,22 +85,22 @@ impl<T> Recommender<T> {
     /// # Ok::<(), arules::Error>(())
     /// ```
     pub fn from_rules(rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
-        let Ok(recommender) = Self::new(rules, scoring.into(), &[], &|| Ok::<(), Infallible>(()));
+        let Ok(recommender) = Self::new(rules, scoring.into(), &[], &Never);
         recommender
     }
 
-    /// The items with the ids in `barred` never fill up a list. `check` may stop the work.
-    pub(crate) fn new<E>(
+    /// The items with the ids in `barred` never fill up a list.
+    pub(crate) fn new<I: Interrupt>(
         mut rules: Rules<T>,
         scoring: Scoring,
         barred: &[u32],
-        check: &dyn Fn() -> Result<(), E>,
-    ) -> Result<Self, E> {
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
         let (by_popularity, popularity) = by_descending_count(&rules.origin.item_counts, 0);
         let is_barred = rules.origin.mark(barred.iter());
         let occurring = 0..rules.origin.occurring_items() as u32;
         let fillers = occurring.filter(|&item| !is_barred[by_popularity[item as usize] as usize]).collect();
-        let index = Index::new(&mut rules, scoring.metric(), &popularity, check)?;
+        let index = Index::new(&mut rules, scoring.metric(), &popularity, interrupt)?;
         Ok(Self { rules, index, by_popularity, popularity, fillers, scoring, fills_up: true })
     }
 

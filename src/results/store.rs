@@ -1,5 +1,7 @@
 //! Collected results.
 
+use crate::interrupt::Interrupt;
+use crate::query::Monitor;
 use crate::{Error, Result};
 
 /// Fails past the most results in one collection, which lets indexes over them use `u32`.
@@ -72,6 +74,20 @@ impl<R> Store<R> {
 
     pub(crate) fn slots(&self) -> Slots<'_, R> {
         Slots { store: self, index: 0, end: self.len(), stored: Slot::default() }
+    }
+
+    /// The slots of the list, in the order in which their records were found.
+    pub(crate) fn stored_slots(&self, monitor: &Monitor<'_>) -> Result<impl Iterator<Item = Slot> + use<'_, R>> {
+        let index = |slot: Slot| self.starts[slot.chunk as usize] + slot.record as usize;
+        let mut is_listed = vec![self.order.is_none(); self.starts[self.chunks.len()]];
+        for (step, &slot) in self.order.iter().flatten().enumerate() {
+            monitor.check_at(step)?;
+            is_listed[index(slot)] = true;
+        }
+        let slots = |(stored, chunk): (&Chunk<R>, u32)| {
+            (0..stored.records.len() as u32).map(move |record| Slot { chunk, record })
+        };
+        Ok(self.chunks.iter().zip(0..).flat_map(slots).filter(move |&slot| is_listed[index(slot)]))
     }
 
     /// The records in the order in which they were found.

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
-use crate::db::NO_ID;
-use crate::db::{Baskets, Origin};
+use crate::db::{Baskets, NO_ID, Origin};
 use crate::engine::{KeyedSets, Scope, recount};
+use crate::interrupt::Interrupt;
 use crate::itemsets::{Itemsets, SetTrie};
 use crate::query::{Control, Monitor};
 use crate::{Error, Result, TransactionDb};
@@ -35,10 +35,12 @@ impl<'a> Counts<'a> {
     ) -> Result<Self> {
         let db_ids = origin.ids_in(db.origin());
         let (mut listed, mut known) = (Baskets::with_items(db.labels().len()), Vec::new());
-        let mut sets = sets.peekable();
-        while let Some(set) = sets.next() {
+        let (mut sets, control) = (sets.enumerate().peekable(), &control.for_intermediate_step());
+        let monitor = Monitor::start(control)?;
+        while let Some((step, set)) = sets.next() {
+            monitor.check_at(step)?;
             // Rules come in the order of a walk, so most sets lie within the next one.
-            let lies_within = |next: &&[u32]| {
+            let lies_within = |(_, next): &(usize, &[u32])| {
                 let mut ids = next.iter();
                 std::ptr::eq(set, *next) || set.len() <= next.len() && set.iter().all(|id| ids.any(|other| other == id))
             };
@@ -49,7 +51,7 @@ impl<'a> Counts<'a> {
             known.extend(set.iter().filter_map(|&id| db_ids[id as usize]));
             listed.push(&known, u64::from(!known.is_empty()))?;
         }
-        let counted: KeyedSets = recount(db.whole_baskets()?, &listed, scope, control)?;
+        let counted: KeyedSets = recount(db.whole_baskets()?, listed, scope, control)?;
         let keys = counted.keys(db.labels().len());
         Ok(Self {
             keys: db_ids.iter().map(|id| id.map_or(NO_ID, |id| keys[id as usize])).collect(),

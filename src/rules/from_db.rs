@@ -5,6 +5,7 @@ use super::sides::Places;
 use crate::db::{Baskets, Selection};
 use crate::engine::{KeyedSets, Scope, all_sets, recount};
 use crate::itemsets::LONGEST_SET;
+use crate::query::Monitor;
 use crate::{Query, Result, Support, Target, TransactionDb};
 
 /// Searching some baskets and then recounting beats searching all if they are at most one in this many.
@@ -24,7 +25,12 @@ pub(super) fn needed_sets<T>(
         if places.is_unconstrained() {
             return all_sets(baskets, min_count, max_len, &query.control);
         }
-        let usable = baskets.derive(|_, _, weight| weight, |id| places.of(id).is_barred != [true; 2]);
+        let is_usable = |id| places.of(id).is_barred != [true; 2];
+        let usable = baskets.derive(
+            |_, _, weight| weight,
+            is_usable,
+            &Monitor::start(&query.control.for_intermediate_step())?,
+        )?;
         return all_sets(&usable, min_count, max_len, &query.control);
     };
     let mut listed = Baskets::with_items(db.labels().len());
@@ -35,7 +41,7 @@ pub(super) fn needed_sets<T>(
         let wanted = if max_len > LONGEST_SET { wanted.target(Target::Maximal).max_len(usize::MAX) } else { wanted };
         db.mine(wanted)?.iter().try_for_each(|set| listed.push(set.ids, 1).map(drop))?;
     }
-    recount(baskets, &listed, Scope::Subsets(max_len), &query.control)
+    recount(baskets, listed, Scope::Subsets(max_len), &query.control)
 }
 
 /// A count that at least `sets` of the needed sets reach, or 1 if there are fewer.

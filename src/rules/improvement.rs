@@ -60,7 +60,7 @@ impl<'a> Generalisations<'a> {
             lattice,
             best_for_item,
             best_for_set: HashMap::new(),
-            most_remembered: (size / 8).max(1 << 16),
+            most_remembered: (size / 8).clamp(1 << 16, 1 << 20),
             monitor,
         })
     }

@@ -3,6 +3,7 @@
 use super::counts::Counts;
 use crate::branchless::set_bits;
 use crate::db::NO_ID;
+use crate::interrupt::Interrupt;
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
 use crate::query::Monitor;
 use crate::simd::{Kernels, dispatch};
@@ -108,9 +109,7 @@ impl<'a> Lattice<'a> {
 fn link(simd: impl Kernels, trie: &SetTrie, links: &mut [Vec<u32>], monitor: &Monitor<'_>) -> Result<()> {
     let mut walk = SubsetWalk::new(trie, trie.layers[0].children(0));
     while let Some(len) = walk.next(simd)?.filter(|&len| len < links.len()) {
-        if walk.node(len).is_multiple_of(1 << 14) {
-            monitor.check()?;
-        }
+        monitor.check_at(walk.node(len) as usize)?;
         links[len].extend_from_slice(walk.subsets(len));
         if len + 1 < links.len() {
             walk.descend();

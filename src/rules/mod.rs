@@ -32,8 +32,11 @@ pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
 pub use view::{Rule, RuleBatch, RuleSide};
 
+use crate::Result;
 use crate::db::{AsLabel, Origin};
+use crate::interrupt::Interrupt;
 use crate::metrics::{Metric, RuleMetrics, descending_rank};
+use crate::query::Monitor;
 use crate::results::{Output, Position, Slot, Slots, Store, format_share, write_table};
 
 /// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules) or
@@ -178,15 +181,15 @@ impl<T> Rules<T> {
     }
 
     /// Each rule's itemset in the stored order, where the rules of one itemset are together.
-    fn stored_sets(&self) -> impl Iterator<Item = &[u32]> {
-        let mut slots: Vec<Slot> = self.rules.slots().collect();
-        slots.sort_unstable();
-        slots.into_iter().map(|slot| self.at(slot).ids)
+    fn stored_sets(&self, monitor: &Monitor<'_>) -> Result<impl Iterator<Item = &[u32]> + use<'_, T>> {
+        Ok(self.rules.stored_slots(monitor)?.map(|slot| self.at(slot).ids))
     }
 
     /// The most items in a rule.
-    fn longest(&self) -> usize {
-        self.iter().map(|rule| rule.ids.len()).max().unwrap_or(0)
+    fn longest(&self, monitor: &Monitor<'_>) -> Result<usize> {
+        self.iter()
+            .enumerate()
+            .try_fold(0, |most, (step, rule)| monitor.check_at(step).map(|()| rule.ids.len().max(most)))
     }
 
     /// A key for each rule that is smaller for a better one.
@@ -209,7 +212,7 @@ pub(crate) fn send_in_order(
     rules: &Store<RuleRecord>,
     slots: impl Iterator<Item = Slot>,
     output: &dyn Output<RuleRecord>,
-) -> crate::Result<()> {
+) -> Result<()> {
     let (mut sink, mut slots) = (output.open(&Position::default()), slots.peekable());
     let (mut ids, mut batch) = (Vec::new(), Vec::new());
     while slots.peek().is_some() {

@@ -10,6 +10,7 @@ use super::improvement::{Confidence, Generalisations};
 use super::lattice::Lattice;
 use super::{Rule, Rules};
 use crate::engine::Scope;
+use crate::interrupt::{Interrupt, Never};
 use crate::metrics::Significance;
 use crate::query::Monitor;
 use crate::{Control, Error, Itemsets, Result, TransactionDb};
@@ -72,10 +73,10 @@ impl<T: Hash + Eq> Rules<T> {
     where
         T: 'a,
     {
+        let control = control.into();
         let kept =
-            self.compare_with_general(counts.into(), &control.into(), false, |own, general| !general.is_at_least(own))?;
-        self.retain_by_position(kept);
-        Ok(())
+            self.compare_with_general(counts.into(), &control, false, |own, general| !general.is_at_least(own))?;
+        self.retain_by_position(kept, &Monitor::start(&control.for_intermediate_step())?)
     }
 
     /// For each rule, in the current order, its confidence less the highest confidence with the same
@@ -111,12 +112,15 @@ impl<T: Hash + Eq> Rules<T> {
         let monitor = &Monitor::start(control)?;
         let counts = match source.0 {
             Source::Itemsets(itemsets) => Counts::in_itemsets(&self.origin, itemsets, monitor)?,
-            Source::Db(db) => Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), control)?,
+            Source::Db(db) => {
+                Counts::in_db(&self.origin, self.stored_sets(monitor)?, db, Scope::Subsets(usize::MAX), control)?
+            }
         };
         if counts.basket_count() != self.origin.basket_count {
             return Err(Error::DatabaseMismatch);
         }
-        let mut generalisations = Generalisations::new(Lattice::new(&counts, self.longest(), monitor)?, monitor)?;
+        let mut generalisations =
+            Generalisations::new(Lattice::new(&counts, self.longest(monitor)?, monitor)?, monitor)?;
         monitor.map(self.iter(), |rule: Rule<'_, T>| {
             let own = Confidence { count: rule.record.count, antecedent_count: rule.record.antecedent_count };
             Ok(compare(own, generalisations.best(rule, is_exact)?))
@@ -155,12 +159,22 @@ impl<T> Rules<T> {
         };
         let p_values: Vec<f64> = self.iter().map(p_value).collect();
         let cutoff = significance.cutoff(&p_values)?;
-        self.retain_by_position(p_values.into_iter().map(|p| p <= cutoff));
+        let Ok(()) = self.retain_by_position(p_values.into_iter().map(|p| p <= cutoff), &Never);
         Ok(())
     }
 
-    pub(super) fn retain_by_position(&mut self, keep: impl IntoIterator<Item = bool>) {
-        let order = self.rules.slots().zip(keep).filter(|&(_, keep)| keep).map(|(slot, _)| slot).collect();
+    /// The rules stay if that is interrupted.
+    pub(super) fn retain_by_position<I: Interrupt>(
+        &mut self,
+        keep: impl IntoIterator<Item = bool>,
+        interrupt: &I,
+    ) -> Result<(), I::Error> {
+        let mut order = Vec::new();
+        for (step, (slot, keep)) in self.rules.slots().zip(keep).enumerate() {
+            interrupt.check_at(step)?;
+            order.extend(keep.then_some(slot));
+        }
         self.rules.set_order(order);
+        Ok(())
     }
 }

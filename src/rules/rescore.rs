@@ -6,6 +6,7 @@ use super::counts::{Counts, Lookup};
 use super::lattice::Lattice;
 use super::{Rule, Rules};
 use crate::engine::Scope;
+use crate::interrupt::Never;
 use crate::itemsets::{Itemset, Itemsets};
 use crate::query::{Control, Monitor};
 use crate::{Result, RuleMetrics, TransactionDb};
@@ -108,9 +109,10 @@ impl<T: Hash + Eq> Rules<T> {
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Vec<Rescored<'_, T>>> {
         let control = control.into();
-        let counts = Counts::in_db(&self.origin, self.stored_sets(), db, Scope::Subsets(usize::MAX), &control)?;
         let monitor = Monitor::start(&control)?;
-        let mut lattice = Lattice::new(&counts, self.longest(), &monitor)?;
+        let counts =
+            Counts::in_db(&self.origin, self.stored_sets(&monitor)?, db, Scope::Subsets(usize::MAX), &control)?;
+        let mut lattice = Lattice::new(&counts, self.longest(&monitor)?, &monitor)?;
         monitor.map(self.iter(), |rule| {
             lattice.locate(rule.ids)?;
             let [antecedent, consequent] =
@@ -148,7 +150,7 @@ impl<T: Hash + Eq> Rules<T> {
         keep: impl FnMut(Rescored<'_, T>) -> bool,
     ) -> Result<()> {
         let kept: Vec<bool> = self.rescore(db, control)?.into_iter().map(keep).collect();
-        self.retain_by_position(kept);
+        let Ok(()) = self.retain_by_position(kept, &Never);
         Ok(())
     }
 }

@@ -66,7 +66,7 @@ impl<T> TopRules<'_, T> {
         let (control, items) = (self.control(), self.db.labels().len());
         let monitor = Monitor::start(&control)?;
         monitor.claim(rules.len() as u128 * SORT_BYTES)?;
-        let order = sort_by_key_then_ids(keyed, |slot| rule_at(&rules, slot).1, items, k, &|| monitor.check())?;
+        let order = sort_by_key_then_ids(keyed, |slot| rule_at(&rules, slot).1, items, k, &monitor)?;
         rules.set_order(order);
         Ok(rules)
     }
@@ -95,7 +95,8 @@ impl<T> TopRules<'_, T> {
         let (query, lengths) = (self.query, Lengths::up_to(self.query.longest()));
         let goal = |min_count| Goal { min_count, target: Target::All, lengths };
         let smaller_race = |baskets: &Baskets, k| self.race(baskets, k, too_many).map(|round| round.leaders);
-        let guess = guess_threshold(baskets, k, is_sparse(baskets, goal(1)), &smaller_race)?;
+        let guess =
+            guess_threshold(baskets, k, is_sparse(baskets, goal(1)), &Monitor::start(&self.control())?, &smaller_race)?;
         let mut min_count = guess.unwrap_or_else(|| kth_item_count(baskets, k));
         let is_rule = |len: u32, metrics: RuleMetrics| {
             let len = len as usize;

@@ -1,9 +1,9 @@
 //! Rows as lists of columns, the storage behind occurrence lists and FP-trees.
 
-use super::{RowSource, check_at};
+use super::RowSource;
 use crate::Result;
-use crate::branchless::grow;
 use crate::db::NO_ID;
+use crate::interrupt::Interrupt;
 use crate::query::Monitor;
 use crate::simd::{ID_LANES, Kernels};
 
@@ -36,10 +36,11 @@ impl FlatRows {
         monitor: &Monitor<'_>,
     ) -> Result<()> {
         let row_count = source.row_count();
-        grow(&mut self.cells, source.entry_count() + row_count + 1 + 4 * ID_LANES);
+        let room = self.cells.len().max(source.entry_count() + row_count + 1 + 4 * ID_LANES);
+        monitor.resize(&mut self.cells, room)?;
         self.is_weighted = source.is_weighted();
         self.spans.clear();
-        self.spans.resize(row_count, Span::default());
+        monitor.resize(&mut self.spans, row_count)?;
 
         // Filtering has no branch: every entry is written, and only a kept one advances.
         let (cells, spans) = (&mut self.cells[..], &mut self.spans[..]);
@@ -66,7 +67,7 @@ impl FlatRows {
 
         if sorted && !source.is_sorted() {
             for (row, span) in self.spans.iter().enumerate() {
-                check_at(row, monitor)?;
+                monitor.check_at(row)?;
                 sort_distinct(simd, &mut cells[span.start as usize..], span.len as usize);
             }
         }

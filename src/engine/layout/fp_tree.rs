@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::flat_rows::{FlatRows, Span};
-use super::{Projection, RowSource, Shape, check_at};
+use super::{Projection, RowSource, Shape};
 use crate::Result;
 use crate::db::Postings;
+use crate::interrupt::Interrupt;
 use crate::itemsets::{common_prefix, sort_lexicographically};
 use crate::query::Monitor;
 use crate::simd::Kernels;
@@ -52,17 +53,18 @@ impl FpTree {
         self.whole_rows = shape.whole_rows;
         self.rows.fill(simd, source, true, monitor)?;
         let mut sorted: Vec<(u64, Span)> = self.rows.spans.iter().map(|&span| (0, span)).collect();
-        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), &|| monitor.check())?;
+        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), monitor)?;
 
         self.rows.spans.clear();
         self.nodes.clear();
         self.nodes.push(Node { parent: ROOT, count: 0, path: Span::default(), rows: 0..0 });
         let mut last_path = vec![ROOT];
         for (row, &(_, span)) in sorted.iter().enumerate() {
-            check_at(row, monitor)?;
+            monitor.check_at(row)?;
             self.insert(span, &mut last_path);
         }
         for child in (1..self.nodes.len()).rev() {
+            monitor.check_at(child)?;
             let Node { parent, count, ref rows, .. } = self.nodes[child];
             let rows_end = rows.end;
             let parent = &mut self.nodes[parent.0 as usize];
@@ -72,8 +74,7 @@ impl FpTree {
 
         let column = |node: &Node| self.rows.cells[(node.path.start + node.path.len) as usize];
         let nodes = self.nodes.iter().zip(0..).skip(1);
-        self.header.group(shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))));
-        Ok(())
+        self.header.group(shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))), monitor)
     }
 
     /// Adds the next row in sorted order, which can only share nodes with the row before it. Its

@@ -24,10 +24,6 @@ pub(crate) use projection::Projection;
 pub(crate) use squeeze::Squeeze;
 
 use crate::Result;
-use crate::query::Monitor;
-
-/// Rows between two looks at the monitor while the whole database is passed over.
-const ROWS_PER_CHECK: usize = 1 << 16;
 
 /// An item of a conditional database.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,10 +71,4 @@ pub(crate) trait RowSource {
     /// Visits each `(row, column)`, rows ascending. The column may be [`NO_ID`](crate::db::NO_ID); skipping such
     /// entries is left to `visit`, which can do it without a branch.
     fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Result<()>;
-}
-
-/// Looks at the monitor now and then during a pass over rows.
-#[inline(always)]
-pub(crate) fn check_at(row: usize, monitor: &Monitor<'_>) -> Result<()> {
-    if row % ROWS_PER_CHECK == ROWS_PER_CHECK - 1 { monitor.check() } else { Ok(()) }
 }

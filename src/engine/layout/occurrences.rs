@@ -1,9 +1,10 @@
 //! The vertical layout for sparse data: for each item, the rows in which it occurs.
 
 use super::flat_rows::{FlatRows, Span};
-use super::{Projection, RowSource, Shape, check_at};
+use super::{Projection, RowSource, Shape};
 use crate::Result;
 use crate::db::Postings;
+use crate::interrupt::Interrupt;
 use crate::query::Monitor;
 use crate::simd::Kernels;
 
@@ -30,7 +31,7 @@ impl Occurrences {
 
         let mut sizes = vec![0; shape.width];
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            check_at(row, monitor)?;
+            monitor.check_at(row)?;
             for &column in &self.rows.columns(span)[skipped..] {
                 sizes[column as usize] += 1;
             }
@@ -39,9 +40,10 @@ impl Occurrences {
         let has_branch = |column: usize| column < shape.tail && source.has_branch(column);
         self.lists.reset(
             sizes.into_iter().take(shape.tail).enumerate().map(|(column, size)| size * u32::from(has_branch(column))),
-        );
+            monitor,
+        )?;
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            check_at(row, monitor)?;
+            monitor.check_at(row)?;
             for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
                 if has_branch(column as usize) {
                     let len = if whole_rows { span.len } else { position as u32 };

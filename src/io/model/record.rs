@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::branchless::set_bits;
 use crate::db::{Catalog, Origin};
+use crate::interrupt::Never;
 use crate::itemsets::{LONGEST_SET, Provenance, SetRecord, ShardPart};
 use crate::recommend::Scoring;
 use crate::results::{Chunk, Store};
@@ -273,7 +274,7 @@ impl<T> Model for Recommender<T> {
             ),
         };
         ensure(body.barred.iter().all(|&id| (id as usize) < origin.labels().len()), "a barred item is unknown")?;
-        let recommender = Self::new::<Flaw>(Rules::from_parts(origin, body.rules)?, scoring, &body.barred, &|| Ok(()))?;
+        let Ok(recommender) = Self::new(Rules::from_parts(origin, body.rules)?, scoring, &body.barred, &Never);
         Ok(recommender.fill_with_popular(body.fill_with_popular))
     }
 }

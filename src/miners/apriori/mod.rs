@@ -5,6 +5,7 @@ mod next_level;
 use super::{FrequentItemsetMiner, MiningJob};
 use crate::Result;
 use crate::engine::branch_counter::KeyedTree;
+use crate::interrupt::Interrupt;
 use crate::itemsets::{Layer, SetTrie, SubsetWalk};
 use crate::query::Target;
 use crate::simd::{Kernels, dispatch};
@@ -135,9 +136,7 @@ fn subsumed(simd: impl Kernels, job: &MiningJob<'_>, levels: &SetTrie, len: usiz
     let mut walk = SubsetWalk::new(levels, levels.layers[0].children(0));
     while let Some(depth) = walk.next(simd)? {
         let node = walk.node(depth);
-        if node.is_multiple_of(1 << 14) {
-            job.check()?;
-        }
+        job.monitor.check_at(node as usize)?;
         if depth > len {
             let count = levels.layers[depth].counts[node as usize];
             for &subset in walk.subsets(depth) {

@@ -3,9 +3,9 @@
 use crate::Result;
 use crate::branchless::grow;
 use crate::engine::branch_counter::{BranchCounter, KeyedTree};
-use crate::engine::check_at;
 use crate::engine::emit::Step;
 use crate::engine::parallel::{self, Status, Task};
+use crate::interrupt::Interrupt;
 use crate::itemsets::{Layer, NODE_BYTES, SetTrie, SubsetWalk};
 use crate::query::{Lengths, Monitor};
 use crate::results::{Collector, Sink};
@@ -50,7 +50,7 @@ pub(super) fn add_level(
     let mut bounds = Vec::new();
     monitor.reserve(&mut bounds, levels.layers[len].items.len() + 1)?;
     for Extension { parent, key, count } in extensions.into_batches().flatten() {
-        check_at(layer.items.len(), monitor)?;
+        monitor.check_at(layer.items.len())?;
         bounds.resize(parent as usize + 1, layer.items.len() as u32);
         layer.items.push(key);
         layer.counts.push(count);
