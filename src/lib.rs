@@ -35,6 +35,7 @@
 //! | get from thousands of rules to ten | [the guide](guide::thresholds), [`Rules`], [`metrics`] |
 //! | recommend | [`recommend`] |
 //! | mine more than fits in memory, or on several machines | [`shard`] |
+//! | come from mlxtend or R arules | [their calls and ours](guide::migrating) |
 //! | set threads, a memory budget, a deadline or cancellation | [`Control`] |
 //!
 //! # What the answers mean
@@ -61,15 +62,26 @@
 //! | what | at most |
 //! |---|---|
 //! | baskets in a database, multiplicities included | 2³² − 1 |
-//! | distinct items, and items in all stored baskets together | 2³¹ − 1 each |
+//! | distinct items; stored baskets, where a multiplicity is one; items in them all | 2³¹ − 1 each |
 //! | results collected at once | 2³² − 1, within a [memory budget](Control::memory_budget) of 2 GiB by default |
 //! | results counted or streamed | 2⁶⁴ − 1 |
 //! | items in a rule | 32, since rules need all subsets of their itemset |
 //! | a line, and a label, in a file | 64 MiB and 64 KiB |
+//! | shards in a plan | 2²⁰ |
+//!
+//! Stack depth does not grow with the data; 256 KiB is enough. The budget covers results and the
+//! tables behind them, not the database or the search's copy of it, which `io::Spiller` bounds.
+//!
+//! # Platforms
+//!
+//! The tests run on x86-64 Linux with Rust 1.89 and later, and those of the engine also on emulated
+//! aarch64. Without default features the crate builds for `wasm32-unknown-unknown`, where a deadline
+//! cannot be set for want of a clock.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 #![warn(missing_debug_implementations)]
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod branchless;
@@ -108,6 +120,6 @@ pub use results::{StopReason, StreamSummary};
 pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};
 
 /// Runs the samples in the README as tests.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "io"))]
 #[doc = include_str!("../README.md")]
 struct Readme;

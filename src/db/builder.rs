@@ -66,11 +66,19 @@ impl<T> TransactionDbBuilder<T> {
 
 impl<T: Hash + Eq> TransactionDbBuilder<T> {
     /// Adds one basket. Repeated labels count once, and an empty basket counts as a basket.
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
     pub fn add(&mut self, basket: impl IntoIterator<Item = T>) -> Result<()> {
         self.add_weighted(basket, 1)
     }
 
     /// Adds a basket `multiplicity` times, at the cost of adding it once.
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
     pub fn add_weighted(&mut self, basket: impl IntoIterator<Item = T>, multiplicity: u64) -> Result<()> {
         self.add_with(basket, multiplicity, Self::intern)
     }
@@ -87,6 +95,10 @@ impl<T: Hash + Eq> TransactionDbBuilder<T> {
     /// assert_eq!(builder.build().count(["tea"]), 2);
     /// # Ok::<(), arules::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
     pub fn add_borrowed<'q, Q>(&mut self, basket: impl IntoIterator<Item = &'q Q>, multiplicity: u64) -> Result<()>
     where
         T: Borrow<Q>,
@@ -107,6 +119,10 @@ impl<T: Hash + Eq> TransactionDbBuilder<T> {
     /// assert_eq!(builder.build().labels(), ["jam", "tea"]);
     /// # Ok::<(), arules::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
     pub fn declare(&mut self, label: T) -> Result<()> {
         self.intern(label).map(drop)
     }

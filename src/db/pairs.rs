@@ -11,8 +11,6 @@ impl<T: Hash + Eq> TransactionDb<T> {
     /// Groups `(basket id, item)` pairs, given in any order, as a shop's sales table has them.
     /// Baskets are in the order of their ids' first appearance.
     ///
-    /// Fails only past the [limits](crate#limits) of a database.
-    ///
     /// ```
     /// use arules::TransactionDb;
     ///
@@ -21,6 +19,10 @@ impl<T: Hash + Eq> TransactionDb<T> {
     /// assert_eq!(db.count(["tea", "jam"]), 1);
     /// # Ok::<(), arules::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Past the [limits](crate#limits) of a database.
     pub fn from_pairs<K: Hash + Eq>(pairs: impl IntoIterator<Item = (K, T)>) -> Result<Self> {
         let mut builder = TransactionDbBuilder::new();
         let mut keys = Catalog::default();

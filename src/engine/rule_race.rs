@@ -13,7 +13,7 @@ use crate::{Result, RuleMetrics};
 /// When the search has found enough sets to raise its minimum count.
 #[derive(Clone, Copy)]
 pub(crate) struct Enough<'a> {
-    /// Either this many sets will do,
+    /// Either this many sets of two or more items will do,
     pub(crate) sets: u64,
     /// or this many that are sure to give a rule.
     pub(crate) rules: u64,
@@ -80,10 +80,11 @@ impl Sink<Step> for RaceSink<'_> {
             let (antecedent_count, consequent_count) = (self.prefix_counts[len as usize - 1], baskets.item_count(id));
             let metrics =
                 RuleMetrics { count, antecedent_count, consequent_count, basket_count: baskets.total_weight() };
-            all.add(count, 1);
+            all.add(count, u128::from(len > 1));
             sure.add(count, u128::from(antecedent_count > 0 && (enough.is_rule)(len, metrics)));
         }
-        let bar = if enough.skips_ties { Leaders::bar } else { Leaders::floor };
+        let bar =
+            |leaders: &mut Leaders| if enough.skips_ties { leaders.bar(monitor.tuning()) } else { leaders.floor() };
         monitor.raise_floor(bar(all).max(bar(sure)).unwrap_or(0));
         if !enough.skips_ties && sure.total() > enough.too_many_rules { Err(monitor.out_of_memory()) } else { Ok(()) }
     }

@@ -49,8 +49,11 @@ impl MiningJob<'_> {
         self.goal.target
     }
 
-    /// Fails with [`Error::InvalidParameter`] unless the job's target is this one, for a miner that
-    /// supports no other.
+    /// Refuses other targets, for a miner that supports only this one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidParameter`] if the job has another target.
     pub fn require_target(&self, supported: Target) -> Result<()> {
         if self.target() == supported {
             return Ok(());
@@ -90,8 +93,12 @@ impl MiningJob<'_> {
         self.report_family(items, &[], count as u32)
     }
 
-    /// Fails if the work was cancelled or is past its deadline. [`report`](Self::report) looks too,
-    /// so this is needed only in long stretches without results.
+    /// Looks at the limits. [`report`](Self::report) does too, so this is needed only in long
+    /// stretches without results.
+    ///
+    /// # Errors
+    ///
+    /// If the work was cancelled or is past its deadline. Pass the error on.
     pub fn check(&self) -> Result<()> {
         self.monitor.check()
     }

@@ -84,7 +84,7 @@ impl Control {
         self
     }
 
-    /// Stops once the token is cancelled.
+    /// Stops once the token is cancelled, as a rule within 50 ms. So does a deadline.
     pub fn cancel_token(mut self, token: &CancelToken) -> Self {
         self.cancel = Some(token.clone());
         self
@@ -94,6 +94,13 @@ impl Control {
     /// done. Calls come from the working threads, one at a time, and should be quick.
     pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Arc::new(callback));
+        self
+    }
+
+    /// Sets the engine's switches, with which small inputs reach all its paths.
+    #[cfg(fuzzing)]
+    pub fn tuned(mut self, columns: bool, eager: bool) -> Self {
+        self.tuning = Tuning { columns, eager, ..self.tuning };
         self
     }
 
@@ -141,7 +148,7 @@ pub(crate) struct Tuning {
     pub(crate) simd: SimdLevel,
     /// Whether conditional databases may become bit masks and columns.
     pub(crate) columns: bool,
-    /// Whether to merge, squeeze, pause and share work as often as possible, not only when it pays.
+    /// Whether to merge, squeeze, skip ties, pause and share work as often as possible, not only when it pays.
     pub(crate) eager: bool,
 }
 

@@ -1,5 +1,7 @@
 //! Finding the count that the k most frequent results reach, while results still arrive.
 
+use crate::query::Tuning;
+
 /// Counts below 2 to this power have a bucket each. Larger ones share buckets 0.2% wide.
 const PRECISION: u32 = 10;
 
@@ -44,8 +46,9 @@ impl Leaders {
 
     /// The least count to search for: the [`floor`](Self::floor), or one more if very many results tie
     /// there. Such a floor nearly always rises later. If it does not, its ties need a second search.
-    pub(crate) fn bar(&mut self) -> Option<u32> {
-        self.floor().map(|floor| floor.saturating_add((self.total > 2 * self.k + FEW_TIES).into()))
+    pub(crate) fn bar(&mut self, tuning: Tuning) -> Option<u32> {
+        let (floor, few_ties) = (self.floor()?, if tuning.eager { 0 } else { FEW_TIES });
+        Some(floor.saturating_add((self.total > 2 * self.k + few_ties).into()))
     }
 
     /// A count that at least `k` results reach, within 0.2% of the highest such count.

@@ -28,7 +28,8 @@ impl<T> TransactionDb<T> {
     }
 
     /// Hands the rules that have the given support to `callback` in batches, as
-    /// [`Itemsets::stream_rules`] does. The frequent itemsets are held meanwhile, at 12 bytes each.
+    /// [`Itemsets::stream_rules`] does. The frequent itemsets are held meanwhile, at 12 bytes each,
+    /// and twice that while they are found.
     ///
     /// # Errors
     ///

@@ -5,32 +5,10 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 
 use super::*;
-use crate::oracle::{Case, Counts, any_case, ascending, config, controls, counts, labels, subsets, tiny_case};
+use crate::oracle::{
+    Case, Counts, Wish, any_case, ascending, config, controls, counts, labels, listed, sorted, subsets, tiny_case,
+};
 use crate::{Control, Query, Support, Target};
-
-type Listed = Vec<(Vec<u16>, Vec<u16>, [u64; 3])>;
-
-fn listed<'a>(rules: impl Iterator<Item = Rule<'a, u16>>) -> Listed {
-    let entry = |rule: Rule<'_, u16>| {
-        let metrics = rule.metrics();
-        let counts = [metrics.count(), metrics.antecedent_count(), metrics.consequent_count()];
-        (ascending(rule.antecedent()), ascending(rule.consequent()), counts)
-    };
-    rules.map(entry).collect()
-}
-
-fn sorted(mut rules: Listed) -> Listed {
-    rules.sort();
-    rules
-}
-
-#[derive(Clone, Debug)]
-struct Wish {
-    min_confidence: f64,
-    min_lift: f64,
-    max_antecedent_len: usize,
-    max_consequent_len: usize,
-}
 
 fn wish() -> impl Strategy<Value = Wish> {
     let len = || prop_oneof![1_usize..4, Just(usize::MAX)];
@@ -42,33 +20,6 @@ fn wish() -> impl Strategy<Value = Wish> {
             max_consequent_len,
         },
     )
-}
-
-impl Wish {
-    fn query(&self) -> RuleQuery {
-        let query = RuleQuery::new().min_confidence(self.min_confidence).threshold(Metric::Lift, self.min_lift);
-        query.max_antecedent_len(self.max_antecedent_len).max_consequent_len(self.max_consequent_len)
-    }
-
-    fn brute_force(&self, sets: &Counts, case: &Case) -> Listed {
-        let baskets: u64 = case.baskets.iter().map(|(_, multiplicity)| multiplicity).sum();
-        let mut rules = Vec::new();
-        for (set, &count) in sets {
-            for consequent in
-                subsets(set).filter(|subset| subset.len() < set.len() && subset.len() <= self.max_consequent_len)
-            {
-                let antecedent: Vec<u16> = set.iter().copied().filter(|item| !consequent.contains(item)).collect();
-                let (left, right) = (sets[&antecedent], sets[&consequent]);
-                if antecedent.len() <= self.max_antecedent_len
-                    && count as f64 / left as f64 >= self.min_confidence
-                    && (count * baskets) as f64 / (left * right) as f64 >= self.min_lift
-                {
-                    rules.push((antecedent, consequent, [count, left, right]));
-                }
-            }
-        }
-        sorted(rules)
-    }
 }
 
 proptest! {

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// Baskets that were cut into shards, ready to mine: one shard from a
 /// [`ShardBuilder`](super::ShardBuilder), or all of them from `io::Spiller`.
 ///
-/// The methods are those of a [miner](crate::FrequentItemsetMiner), and fail as those do. The query
+/// The methods are those of a [miner](crate::FrequentItemsetMiner). The query
 /// may ask for all sets at the planned support or a higher one, with length bounds.
 ///
 /// ```
@@ -57,11 +57,19 @@ impl<T> Shards<T> {
     }
 
     /// Collects the itemsets that belong to these shards, with their counts in all baskets.
+    ///
+    /// # Errors
+    ///
+    /// As for [a miner](crate::FrequentItemsetMiner::mine), for a query beyond the plan, and if the disk fails.
     pub fn mine(&self, query: impl Into<Query>) -> Result<Itemsets<T>> {
         self.prepare(&query.into())?.collect(&self.origin)
     }
 
     /// Hands those itemsets to `callback` in batches.
+    ///
+    /// # Errors
+    ///
+    /// As for [a miner](crate::FrequentItemsetMiner::stream), for a query beyond the plan, and if the disk fails.
     pub fn stream(
         &self,
         query: impl Into<Query>,
@@ -74,6 +82,10 @@ impl<T> Shards<T> {
     }
 
     /// Counts those itemsets.
+    ///
+    /// # Errors
+    ///
+    /// As for [a miner](crate::FrequentItemsetMiner::count), for a query beyond the plan, and if the disk fails.
     pub fn count(&self, query: impl Into<Query>) -> Result<u64> {
         self.prepare(&query.into())?.count()
     }

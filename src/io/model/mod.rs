@@ -49,6 +49,10 @@ macro_rules! saved_models {
             }
 
             /// Like [`load`](Self::load), from any reader.
+            ///
+            /// # Errors
+            ///
+            /// As for `load`.
             pub fn load_from(mut source: impl Read) -> Result<Self>
             where
                 T: DeserializeOwned + Hash + Eq,

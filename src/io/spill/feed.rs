@@ -45,6 +45,10 @@ impl<'a, T: Hash + Eq> Feed<'a, T> {
     /// assert_eq!(Spiller::new(1 << 20).spill(Support::Count(5), source)?.count(Support::Count(5))?, 3);
     /// # Ok::<(), arules::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`add`](Self::add).
     pub fn add_borrowed<'q, Q>(&mut self, basket: impl IntoIterator<Item = &'q Q>, multiplicity: u64) -> Result<()>
     where
         T: Borrow<Q>,

@@ -31,6 +31,10 @@ impl Destination<'_> {
     /// assert!(std::fs::read_to_string(&path)?.contains("{tea}"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the destination cannot be written, and the error of `write`.
     pub fn write_with(self, write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<()> {
         self.write(|out| {
             let mut buffered = io::BufWriter::new(out);

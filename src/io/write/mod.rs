@@ -116,6 +116,10 @@ impl Writer {
     }
 
     /// Writes collected itemsets in their current order.
+    ///
+    /// # Errors
+    ///
+    /// If the write fails, or a label does when it is printed.
     pub fn write_itemsets<'a, T: Display>(&self, to: impl Into<Destination<'a>>, itemsets: &Itemsets<T>) -> Result<()> {
         let control = Control::new();
         let monitor = &Monitor::start(&control)?;
@@ -125,6 +129,10 @@ impl Writer {
     }
 
     /// Writes collected rules in their current order.
+    ///
+    /// # Errors
+    ///
+    /// If the write fails, or a label does when it is printed.
     pub fn write_rules<'a, T: Display>(&self, to: impl Into<Destination<'a>>, rules: &Rules<T>) -> Result<()> {
         let control = Control::new();
         let job = Job {

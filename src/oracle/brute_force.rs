@@ -1,12 +1,8 @@
-//! Brute force from the definitions, and the random databases on which the tests compare with it.
+//! Itemsets and rules from the definitions. The fuzzer includes this file, so it uses only the public API.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
-use crate::query::Tuning;
-use crate::{Control, Itemsets, Target, TransactionDb};
+use crate::{Itemsets, Rule, RuleQuery, Target, TransactionDb};
 
 /// Sets of ascending labels, and their counts.
 pub(crate) type Counts = BTreeMap<Vec<u16>, u64>;
@@ -16,61 +12,6 @@ pub(crate) type Counts = BTreeMap<Vec<u16>, u64>;
 pub(crate) struct Case {
     pub(crate) baskets: Vec<(Vec<u16>, u64)>,
     pub(crate) min_count: u64,
-}
-
-pub(crate) fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1994),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..ProptestConfig::default()
-    }
-}
-
-fn case(item: impl Strategy<Value = u16>, longest: usize, rows: std::ops::Range<usize>) -> impl Strategy<Value = Case> {
-    let baskets = prop::collection::vec((prop::collection::vec(item, 0..=longest), 0_u64..1 << 21), rows);
-    let heaviest = prop_oneof![3 => Just(1_u64), 1 => Just(4), 1 => Just(300), 1 => Just(1 << 21)];
-    (baskets, heaviest, 0_u64..40, any::<bool>()).prop_map(|(mut baskets, heaviest, tenths, universal)| {
-        for (items, multiplicity) in &mut baskets {
-            *multiplicity = *multiplicity % heaviest + 1;
-            items.extend(universal.then_some(999));
-        }
-        let scale = 1 + baskets.len() as u64 / 200;
-        Case { baskets, min_count: 1 + heaviest * tenths * scale / 10 }
-    })
-}
-
-/// A few baskets over a few items: one word a column, with many ties and perfect extensions.
-pub(crate) fn tiny_case() -> impl Strategy<Value = Case> {
-    case(0_u16..8, 9, 0..24)
-}
-
-/// Tiny, or with columns of several blocks, or with well over 64 items even in projections.
-pub(crate) fn any_case() -> impl Strategy<Value = Case> {
-    prop_oneof![
-        2 => tiny_case(),
-        1 => case(0_u16..14, 10, 100..1500),
-        1 => case(prop_oneof![0_u16..4, 0_u16..40, 0_u16..400], 7, 100..900),
-    ]
-}
-
-/// Mostly none or one of the labels that the cases use, frequent or rare.
-pub(crate) fn labels() -> impl Strategy<Value = Vec<u16>> {
-    prop_oneof![3 => Just(Vec::new()), 3 => prop::collection::vec(0_u16..10, 1..=2), 1 => prop::collection::vec(4_u16..40, 1)]
-}
-
-/// Every instruction set and thread count, on each of the engine's ways of working.
-pub(crate) fn controls() -> Vec<Control> {
-    let mut controls = Vec::new();
-    for simd in crate::simd::available_levels() {
-        for (threads, columns, eager) in [(1, true, false), (1, true, true), (3, true, true), (2, false, true)] {
-            let mut control = Control::new().threads(threads);
-            control.tuning = Tuning { simd, columns, eager };
-            controls.push(control);
-        }
-    }
-    controls
 }
 
 /// Every non-empty subset of an ascending set.
@@ -127,5 +68,58 @@ impl Case {
             }
         }
         wanted
+    }
+}
+
+/// Each rule's sides, its count and those of its sides.
+pub(crate) type Listed = Vec<(Vec<u16>, Vec<u16>, [u64; 3])>;
+
+pub(crate) fn listed<'a>(rules: impl Iterator<Item = Rule<'a, u16>>) -> Listed {
+    let entry = |rule: Rule<'_, u16>| {
+        let metrics = rule.metrics();
+        let counts = [metrics.count(), metrics.antecedent_count(), metrics.consequent_count()];
+        (ascending(rule.antecedent()), ascending(rule.consequent()), counts)
+    };
+    rules.map(entry).collect()
+}
+
+pub(crate) fn sorted(mut rules: Listed) -> Listed {
+    rules.sort();
+    rules
+}
+
+/// A rule query that brute force can read.
+#[derive(Clone, Debug)]
+pub(crate) struct Wish {
+    pub(crate) min_confidence: f64,
+    pub(crate) min_lift: f64,
+    pub(crate) max_antecedent_len: usize,
+    pub(crate) max_consequent_len: usize,
+}
+
+impl Wish {
+    pub(crate) fn query(&self) -> RuleQuery {
+        let query = RuleQuery::new().min_confidence(self.min_confidence).min_lift(self.min_lift);
+        query.max_antecedent_len(self.max_antecedent_len).max_consequent_len(self.max_consequent_len)
+    }
+
+    pub(crate) fn brute_force(&self, sets: &Counts, case: &Case) -> Listed {
+        let baskets: u64 = case.baskets.iter().map(|(_, multiplicity)| multiplicity).sum();
+        let mut rules = Vec::new();
+        for (set, &count) in sets {
+            for consequent in
+                subsets(set).filter(|subset| subset.len() < set.len() && subset.len() <= self.max_consequent_len)
+            {
+                let antecedent: Vec<u16> = set.iter().copied().filter(|item| !consequent.contains(item)).collect();
+                let (left, right) = (sets[&antecedent], sets[&consequent]);
+                if antecedent.len() <= self.max_antecedent_len
+                    && count as f64 / left as f64 >= self.min_confidence
+                    && (count * baskets) as f64 / (left * right) as f64 >= self.min_lift
+                {
+                    rules.push((antecedent, consequent, [count, left, right]));
+                }
+            }
+        }
+        sorted(rules)
     }
 }

@@ -1,0 +1,65 @@
+//! Brute force, and the random databases on which the tests compare with it.
+
+mod brute_force;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::Control;
+use crate::query::Tuning;
+pub(crate) use brute_force::*;
+
+pub(crate) fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1994),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
+    }
+}
+
+fn case(item: impl Strategy<Value = u16>, longest: usize, rows: std::ops::Range<usize>) -> impl Strategy<Value = Case> {
+    let baskets = prop::collection::vec((prop::collection::vec(item, 0..=longest), 0_u64..1 << 21), rows);
+    let heaviest = prop_oneof![3 => Just(1_u64), 1 => Just(4), 1 => Just(300), 1 => Just(1 << 21)];
+    (baskets, heaviest, 0_u64..40, any::<bool>()).prop_map(|(mut baskets, heaviest, tenths, universal)| {
+        for (items, multiplicity) in &mut baskets {
+            *multiplicity = *multiplicity % heaviest + 1;
+            items.extend(universal.then_some(999));
+        }
+        let scale = 1 + baskets.len() as u64 / 200;
+        Case { baskets, min_count: 1 + heaviest * tenths * scale / 10 }
+    })
+}
+
+/// A few baskets over a few items: one word a column, with many ties and perfect extensions.
+pub(crate) fn tiny_case() -> impl Strategy<Value = Case> {
+    case(0_u16..8, 9, 0..24)
+}
+
+/// Tiny, or with columns of several blocks, or with well over 64 items even in projections.
+pub(crate) fn any_case() -> impl Strategy<Value = Case> {
+    prop_oneof![
+        2 => tiny_case(),
+        1 => case(0_u16..14, 10, 100..1500),
+        1 => case(prop_oneof![0_u16..4, 0_u16..40, 0_u16..400], 7, 100..900),
+    ]
+}
+
+/// Mostly none or one of the labels that the cases use, frequent or rare.
+pub(crate) fn labels() -> impl Strategy<Value = Vec<u16>> {
+    prop_oneof![3 => Just(Vec::new()), 3 => prop::collection::vec(0_u16..10, 1..=2), 1 => prop::collection::vec(4_u16..40, 1)]
+}
+
+/// Every instruction set and thread count, on each of the engine's ways of working.
+pub(crate) fn controls() -> Vec<Control> {
+    let mut controls = Vec::new();
+    for simd in crate::simd::available_levels() {
+        for (threads, columns, eager) in [(1, true, false), (1, true, true), (3, true, true), (2, false, true)] {
+            let mut control = Control::new().threads(threads);
+            control.tuning = Tuning { simd, columns, eager };
+            controls.push(control);
+        }
+    }
+    controls
+}
