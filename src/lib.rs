@@ -74,7 +74,7 @@
 //!
 //! # Platforms
 //!
-//! The tests run on x86-64 Linux with Rust 1.89 and later, and those of the engine also on emulated
+//! The tests run on x86-64 Linux with Rust 1.89 and 1.95, and those of the engine also on emulated
 //! aarch64. Without default features the crate builds for `wasm32-unknown-unknown`, where a deadline
 //! cannot be set for want of a clock.
 
@@ -115,7 +115,7 @@ pub use metrics::{Metric, RuleMetrics};
 pub use miners::{Apriori, Auto, Eclat, FpGrowth, FpMax, FrequentItemsetMiner, MiningJob};
 pub use query::{CancelToken, Control, Progress, Query, Support, Target};
 #[doc(no_inline)]
-pub use recommend::Recommender;
+pub use recommend::{Recommender, RecommenderBuilder};
 pub use results::{StopReason, StreamSummary};
 pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};
 

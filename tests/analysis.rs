@@ -18,7 +18,7 @@ fn a_split_parts_the_baskets_evenly_and_shares_the_labels() {
 
     let query = Query::new(Support::Count(1)).require(db.select(['b']).unwrap());
     assert_eq!(test.mine(&query).unwrap().len(), 2);
-    assert!(matches!(common::db("ab").mine(query), Err(Error::ForeignSelection)));
+    assert!(matches!(common::db("ba").mine(query), Err(Error::ForeignSelection)));
 }
 
 #[test]

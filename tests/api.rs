@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -30,11 +31,16 @@ fn any_form_of_a_string_names_its_item() {
             let (db, owned) = (TransactionDb::from_iter([[$label]]), vec![String::from("tea")]);
             let borrowed: Vec<&str> = owned.iter().map(String::as_str).collect();
             assert_eq!([db.count(["tea"]), db.count(&borrowed), db.count(&owned), db.count(owned.clone())], [1; 4]);
-            assert_eq!(db.count(["jam"]), 0);
+            assert_eq!([db.count(["jam"]), db.count([&&$label])], [0, 1]);
         )*};
     }
     let tea = String::from("tea");
-    check!("tea", tea.clone(), &tea, Box::<str>::from("tea"), Arc::<str>::from("tea"), std::borrow::Cow::from("tea"));
+    check!("tea", tea.clone(), &tea, Box::<str>::from("tea"), Arc::<str>::from("tea"), Cow::from("tea"));
+    let db = TransactionDb::from_iter([[tea]]);
+    assert_eq!(
+        [db.count([Box::<str>::from("tea")]), db.count([&Arc::<str>::from("tea")]), db.count([Cow::from("tea")])],
+        [1; 3]
+    );
 }
 
 #[test]

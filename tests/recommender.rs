@@ -118,6 +118,9 @@ fn an_item_barred_from_consequents_does_not_fill_up_a_list() {
         String::from_iter(recommender.recommend(['a'], 9).iter().map(|pick| pick.item()))
     };
     assert_eq!(list(&recommender), "bd");
+    assert_eq!(recommender.evaluate(&common::db("az"), 9).unwrap().popularity().hits(), 1);
+    let only_d = RuleQuery::new().require(Side::Consequent, db.select(['d']).unwrap());
+    assert_eq!(list(&Recommender::builder().rules(only_d).fit(&db).unwrap()), "d");
     #[cfg(feature = "serde")]
     assert_eq!(list(&serde_json::from_str(&serde_json::to_string(&recommender).unwrap()).unwrap()), "bd");
 }
@@ -131,6 +134,9 @@ fn a_rule_query_keeps_the_default_bounds_that_it_does_not_set() {
     assert_eq!(longest(RuleQuery::new().min_confidence(0.5)), (3, 1));
     assert_eq!(longest(RuleQuery::new().max_antecedent_len(4)), (5, 1));
     assert_eq!(longest(RuleQuery::new().min_len(4)), (4, 1));
+    let three = db("abcdef").select("abc".chars()).unwrap();
+    assert_eq!(longest(RuleQuery::new().require(Side::Antecedent, &three)), (4, 1));
+    assert_eq!(longest(RuleQuery::new().require(Side::Consequent, &three)), (4, 3));
     assert_eq!(longest(RuleQuery::new().max_len(usize::MAX).max_consequent_len(2)), (6, 2));
 }
 

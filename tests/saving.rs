@@ -4,7 +4,7 @@
 mod common;
 
 use arules::recommend::Scoring;
-use arules::{Control, Itemsets, Metric, Recommender, RuleQuery, Rules, Support, Target, TransactionDb};
+use arules::{Control, Error, Itemsets, Metric, Recommender, RuleQuery, Rules, Side, Support, Target, TransactionDb};
 use common::{config, db, rule_words, set_words};
 use proptest::prelude::*;
 
@@ -48,6 +48,14 @@ fn format_1_opens_whole() {
 }
 
 #[test]
+fn a_selection_fits_the_saved_results_of_its_database_and_no_others() {
+    let itemsets = Itemsets::<char>::load_from(FORMAT_1[0]).unwrap();
+    let rules = |baskets| itemsets.rules(RuleQuery::new().allow(Side::Consequent, db(baskets).select(['c']).unwrap()));
+    assert_eq!(rule_words(&rules("abc*3 ab*2 bd e").unwrap()), ["a>c", "ab>c", "b>c"]);
+    assert!(["abcd", "acbde", "abcdz"].into_iter().all(|other| matches!(rules(other), Err(Error::ForeignSelection))));
+}
+
+#[test]
 fn any_cut_or_flipped_bit_is_an_error() {
     let file = FORMAT_1[2];
     let message = |bytes: &[u8]| Recommender::<char>::load_from(bytes).unwrap_err().to_string();
@@ -81,8 +89,10 @@ proptest! {
 
         let mut rules = loaded.rules(RuleQuery::new()).unwrap();
         rules.sort_by_metric(Metric::Lift);
-        let loaded: Rules<u8> = serde_json::from_str(&serde_json::to_string(&rules).unwrap()).unwrap();
-        prop_assert!(loaded.iter().eq(&rules));
+        let mut loaded: Rules<u8> = serde_json::from_str(&serde_json::to_string(&rules).unwrap()).unwrap();
+        prop_assert_eq!(&loaded, &rules);
+        [&mut loaded, &mut rules].into_iter().for_each(|rules| rules.sort_by_metric(Metric::Support));
+        prop_assert_eq!(&loaded, &rules);
         prop_assert_eq!(loaded.improvements(&itemsets, Control::new()).unwrap(), rules.improvements(&itemsets, Control::new()).unwrap());
 
         let recommender = Recommender::from_rules(rules, if summed { Scoring::SummedConfidence } else { Scoring::default() }).fill_with_popular(summed);

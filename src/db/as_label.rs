@@ -6,8 +6,17 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-/// A value that names an item with labels of type `T`: the label itself, a reference to it, or, for
-/// strings, any other form of the same text. Every lookup takes these, so none needs a conversion.
+/// A value that names an item with labels of type `T`: the label itself, a reference to it, or
+/// another form of the same text. Every lookup takes these.
+///
+/// | labels | are also named by |
+/// |---|---|
+/// | `String`, `&String`, `&str`, `Box<str>`, `Arc<str>`, `Rc<str>`, `Cow<str>` | `&str`, `String`, and references to those |
+/// | `String` | `Box<str>`, `Arc<str>`, `Cow<str>`, and references to those |
+/// | `Vec<u8>`; `PathBuf` | `&[u8]`; `&Path` |
+///
+/// With `&str` labels, what a lookup by `&str` returns lives only as long as that name does. For a
+/// model that outlives its requests, use `String` labels.
 ///
 /// ```
 /// use arules::TransactionDb;
@@ -59,7 +68,14 @@ impl<T: Hash + Eq> AsLabel<T> for &T {
     }
 }
 
-/// For each label type, the forms that the two impls above leave out. All hash as `$common` does.
+impl<T: Hash + Eq> AsLabel<T> for &&T {
+    #[inline]
+    fn is_label(&self, label: &T) -> bool {
+        **self == label
+    }
+}
+
+/// For each label type, the forms that the impls above leave out. All hash as `$common` does.
 macro_rules! other_forms {
     ($common:ty: $($label:ty => [$($form:ty),*];)*) => {$($(
         #[doc(hidden)]
@@ -74,7 +90,7 @@ macro_rules! other_forms {
 }
 
 other_forms! { str:
-    String => [&str, &&str];
+    String => [&str, &&str, Box<str>, &Box<str>, Arc<str>, &Arc<str>, Cow<'_, str>, &Cow<'_, str>];
     &str => [String, &String];
     &String => [&str, &&str, String];
     Box<str> => [&str, &&str, String, &String];

@@ -2,8 +2,7 @@
 
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::LazyLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -15,18 +14,15 @@ pub(crate) struct Catalog<T> {
     labels: Vec<T>,
     ids: HashTable<u32>,
     hasher: DefaultHashBuilder,
-    /// Given on first request, which comes only once the catalog no longer changes.
-    identity: OnceLock<u64>,
+    /// A hash of all labels in order.
+    fingerprint: u64,
 }
 
 impl<T> Default for Catalog<T> {
     fn default() -> Self {
-        Self {
-            labels: Vec::new(),
-            ids: HashTable::new(),
-            hasher: DefaultHashBuilder::default(),
-            identity: OnceLock::new(),
-        }
+        // One seed for the whole process makes fingerprints comparable.
+        static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(DefaultHashBuilder::default);
+        Self { labels: Vec::new(), ids: HashTable::new(), hasher: HASHER.clone(), fingerprint: 0 }
     }
 }
 
@@ -39,10 +35,9 @@ impl<T> Catalog<T> {
         self.labels
     }
 
-    /// A number that no other catalog has.
-    pub(crate) fn identity(&self) -> u64 {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        *self.identity.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
+    /// The same for catalogs that number the same labels alike, such as a saved model's and its database's.
+    pub(crate) fn identity(&self) -> (usize, u64) {
+        (self.labels.len(), self.fingerprint)
     }
 
     #[inline]
@@ -82,9 +77,10 @@ impl<T> Catalog<T> {
 impl<T: Hash + Eq> Catalog<T> {
     /// Adds a label that is not yet known. The caller keeps the number of labels within `u32`.
     pub(crate) fn insert(&mut self, label: T) -> u32 {
-        let Self { labels, ids, hasher, .. } = self;
-        let id = labels.len() as u32;
-        ids.insert_unique(hasher.hash_one(&label), id, |&id| hasher.hash_one(&labels[id as usize]));
+        let Self { labels, ids, hasher, fingerprint } = self;
+        let (id, hash) = (labels.len() as u32, hasher.hash_one(&label));
+        *fingerprint = hasher.hash_one((*fingerprint, hash));
+        ids.insert_unique(hash, id, |&id| hasher.hash_one(&labels[id as usize]));
         labels.push(label);
         id
     }

@@ -6,8 +6,9 @@ use super::{AsLabel, Origin, TransactionDb};
 use crate::{Error, Result};
 
 /// Some of a database's items, to constrain a [`Query`](crate::Query) or a
-/// [`RuleQuery`](crate::RuleQuery) with. It also fits the samples, splits and filtered copies of that
-/// database, which share its labels; with any other, the query is an error.
+/// [`RuleQuery`](crate::RuleQuery) with. It fits whatever has the same labels in the same order: that
+/// database's samples, splits and filtered copies, and its results, saved or not. With anything else,
+/// the query is an error.
 ///
 /// ```
 /// use arules::{Query, Support, TransactionDb};
@@ -22,7 +23,7 @@ use crate::{Error, Result};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Selection {
-    catalog: u64,
+    catalog: (usize, u64),
     ids: Vec<u32>,
 }
 
@@ -31,6 +32,18 @@ impl Selection {
         ids.sort_unstable();
         ids.dedup();
         Self { catalog: origin.catalog.identity(), ids }
+    }
+
+    pub(crate) fn of_labels<T>(
+        labels: impl IntoIterator<Item: AsLabel<T> + Debug>,
+        origin: &Origin<T>,
+    ) -> Result<Self> {
+        let id = |label| origin.catalog.find(&label).ok_or_else(|| Error::UnknownLabel { label: format!("{label:?}") });
+        Ok(Self::new(labels.into_iter().map(id).collect::<Result<_>>()?, origin))
+    }
+
+    pub(crate) fn passing<T>(mut test: impl FnMut(&T) -> bool, origin: &Origin<T>) -> Self {
+        Self::new(origin.labels().iter().zip(0..).filter(|(label, _)| test(label)).map(|(_, id)| id).collect(), origin)
     }
 
     /// The number of items.
@@ -68,15 +81,12 @@ impl<T> TransactionDb<T> {
     ///
     /// [`Error::UnknownLabel`] for a label that is not in the database.
     pub fn select(&self, labels: impl IntoIterator<Item: AsLabel<T> + Debug>) -> Result<Selection> {
-        let catalog = &self.origin.catalog;
-        let id = |label| catalog.find(&label).ok_or_else(|| Error::UnknownLabel { label: format!("{label:?}") });
-        Ok(Selection::new(labels.into_iter().map(id).collect::<Result<_>>()?, &self.origin))
+        Selection::of_labels(labels, &self.origin)
     }
 
     /// The items whose label passes `test`; see [`Selection`].
-    pub fn select_where(&self, mut test: impl FnMut(&T) -> bool) -> Selection {
-        let ids = self.labels().iter().zip(0..).filter(|(label, _)| test(label)).map(|(_, id)| id).collect();
-        Selection::new(ids, &self.origin)
+    pub fn select_where(&self, test: impl FnMut(&T) -> bool) -> Selection {
+        Selection::passing(test, &self.origin)
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) use view::{SetRecord, set_at};
 pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 
 use crate::Result;
-use crate::db::{AsLabel, Origin};
+use crate::db::{AsLabel, Origin, Selection};
 use crate::interrupt::Never;
 use crate::query::{Monitor, Target};
 use crate::results::{Slot, Slots, Store, format_share, write_table};
@@ -137,6 +137,31 @@ impl<T> Itemsets<T> {
         let ids = self.origin.catalog.id_set(items);
         self.iter()
             .filter(move |set| ids.as_ref().is_some_and(|ids| ids.iter().all(|id| set.ids.binary_search(id).is_ok())))
+    }
+
+    /// Like [`TransactionDb::select`](crate::TransactionDb::select), for constraining
+    /// [rules](Self::rules) when the database is no longer at hand.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Side, Support, TransactionDb};
+    ///
+    /// let itemsets = TransactionDb::from_iter([["tea", "jam"]]).mine(Support::Count(1))?;
+    /// let drinks = itemsets.select(["tea"])?;
+    /// assert_eq!(drinks, itemsets.select_where(|&label| label != "jam"));
+    /// assert_eq!(itemsets.rules(RuleQuery::new().allow(Side::Consequent, drinks))?.len(), 1);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`](crate::Error::UnknownLabel) for a label that was not in the database.
+    pub fn select(&self, labels: impl IntoIterator<Item: AsLabel<T> + fmt::Debug>) -> Result<Selection> {
+        Selection::of_labels(labels, &self.origin)
+    }
+
+    /// Like [`select`](Self::select), for the items whose label passes `test`.
+    pub fn select_where(&self, test: impl FnMut(&T) -> bool) -> Selection {
+        Selection::passing(test, &self.origin)
     }
 
     /// The number of baskets in the database.

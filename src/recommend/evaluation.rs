@@ -59,7 +59,8 @@ impl Evaluation {
         &self.recommender
     }
 
-    /// The scores of recommending the items that are most frequent in training and not in the basket.
+    /// The scores of recommending the items that are most frequent in training and not in the basket,
+    /// less those that the recommender's [constraints](RecommenderBuilder::rules) bar.
     pub fn popularity(&self) -> &Scores {
         &self.popularity
     }
@@ -205,7 +206,7 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
                     let (hidden, weight) = (own_items[hidden as usize], weight.into());
                     rest.hide(hidden);
                     part.recommender.record(self.rank(&rest, k, |_| true).iter().map(|pick| pick.item), hidden, weight);
-                    let popular = (0..catalog_size as u32).filter(|&item| rest.position(item).is_none());
+                    let popular = self.fillers.iter().copied().filter(|&item| rest.position(item).is_none());
                     part.popularity.record(popular.take(k), hidden, weight);
                 }
             }

@@ -89,8 +89,8 @@ impl<T> Rules<T> {
         RulesIter { rules: self, slots: self.rules.slots() }
     }
 
-    /// Puts the best rules by `metric` first. Ties go to the higher count, and then to the order in
-    /// which the rules were found.
+    /// Puts the best rules by `metric` first. Ties go to the higher count, and beyond that keep
+    /// their order.
     pub fn sort_by_metric(&mut self, metric: Metric) {
         self.sort_by_score(|metrics| metric.merit(metrics));
     }
@@ -109,7 +109,7 @@ impl<T> Rules<T> {
     pub fn sort_by_score(&mut self, score: impl FnMut(&RuleMetrics) -> f64) {
         let mut ranked: Vec<_> = self.ranked(score).collect();
         ranked.sort_unstable();
-        self.rules.set_order(ranked.iter().map(|&(_, _, slot)| slot).collect());
+        self.rules.set_order(ranked.iter().map(|&(.., slot)| slot).collect());
     }
 
     /// The rules that have an item on the given side, in the current order.
@@ -144,7 +144,7 @@ impl<T> Rules<T> {
         }
         let mut best = best.into_vec();
         best.sort_unstable();
-        best.iter().map(|&(_, _, slot)| self.at(slot)).collect()
+        best.iter().map(|&(.., slot)| self.at(slot)).collect()
     }
 
     /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
@@ -193,10 +193,13 @@ impl<T> Rules<T> {
     }
 
     /// A key for each rule that is smaller for a better one.
-    fn ranked(&self, mut score: impl FnMut(&RuleMetrics) -> f64) -> impl Iterator<Item = (u64, Reverse<u32>, Slot)> {
-        self.rules.slots().map(move |slot| {
+    fn ranked(
+        &self,
+        mut score: impl FnMut(&RuleMetrics) -> f64,
+    ) -> impl Iterator<Item = (u64, Reverse<u32>, u32, Slot)> {
+        self.rules.slots().zip(0..).map(move |(slot, position)| {
             let metrics = self.at(slot).metrics();
-            (descending_rank(score(&metrics)), Reverse(metrics.count), slot)
+            (descending_rank(score(&metrics)), Reverse(metrics.count), position, slot)
         })
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::sides::{Places, Side, SideQuery};
+use super::sides::{Place, Places, Side, SideQuery};
 use crate::db::{Origin, Selection};
 use crate::metrics::{Metric, RuleMetrics};
 use crate::query::Control;
@@ -175,20 +175,26 @@ impl RuleQuery {
         self
     }
 
-    /// Fills in the bounds that the caller left open. They give way to a minimum length.
+    /// Fills in the bounds that the caller left open. They give way to a minimum length and to
+    /// required items.
     pub(crate) fn or_bounded_by(mut self, max_len: usize, max_consequent_len: usize) -> Self {
+        let [left, right] =
+            self.sides.each_ref().map(|side| side.required.iter().map(Selection::len).sum::<usize>().max(1));
         if !self.is_bounded[1] {
-            self.max_consequent_len = max_consequent_len;
+            self.max_consequent_len = max_consequent_len.max(right);
         }
         if !self.is_bounded[0] {
-            self.max_len = max_len.max(self.min_len);
+            self.max_len = max_len.max(self.min_len).max(left + right);
         }
         self
     }
 
     /// The ids of the items that cannot be in a consequent, ascending.
     pub(crate) fn barred_consequents<T>(&self, origin: &Origin<T>) -> Result<Vec<u32>> {
-        Ok(Places::new(&self.sides, origin)?.ids(|place| place.is_barred[Side::Consequent as usize]))
+        let places = Places::new(&self.sides, origin)?;
+        let is_barred = |place: Place| place.is_barred[Side::Consequent as usize];
+        let is_full = places.ids(|place| place.is_required && !is_barred(place)).len() >= self.max_consequent_len;
+        Ok(places.ids(|place| is_barred(place) || is_full && !place.is_required))
     }
 
     pub(super) fn check(&self) -> Result<()> {
