@@ -1,5 +1,6 @@
 //! Finding the rules whose antecedent lies within a basket.
 
+use super::ROOM;
 use super::basket::Basket;
 use crate::branchless::set_bits;
 use crate::interrupt::Interrupt;
@@ -86,7 +87,8 @@ impl Index {
     #[inline]
     pub(super) fn for_each_match(&self, basket: &Basket, mut visit: impl FnMut(&[Entry])) {
         // The matches of one length: each node, and the position in the basket after its last item.
-        let (mut matches, mut longer) = (vec![(0, 0)], Vec::new());
+        let (mut matches, mut longer) = (Vec::with_capacity(ROOM), Vec::with_capacity(ROOM));
+        matches.push((0, 0));
         for layers in self.antecedents.layers.windows(2) {
             let layer = &layers[1];
             for &(parent, next) in &matches {

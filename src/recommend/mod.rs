@@ -24,6 +24,10 @@ use ranking::Pick;
 pub use recommendation::Recommendation;
 pub use scoring::Scoring;
 
+/// The room with which a query's buffers start. Growing one takes a lock in glibc's allocator, for
+/// which threads that serve queries would queue.
+const ROOM: usize = 60;
+
 /// Recommends items for a basket from association rules, and says why.
 ///
 /// It owns its data and never changes, so one instance can serve any number of threads.
@@ -177,13 +181,16 @@ impl<T> Recommender<T> {
     }
 
     fn known_items(&self, basket: impl IntoIterator<Item: AsLabel<T>>) -> Vec<u32> {
-        self.rules.origin.catalog.known_ids(basket).map(|id| self.popularity[id as usize]).collect()
+        let known = self.rules.origin.catalog.known_ids(basket).map(|id| self.popularity[id as usize]);
+        let mut items = Vec::with_capacity(known.size_hint().1.unwrap_or(ROOM).min(ROOM));
+        items.extend(known);
+        items
     }
 
     fn answer(&self, items: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
         let label = |item: u32| &self.rules.origin.labels()[self.by_popularity[item as usize] as usize];
-        let explain = |Pick { item, reason }: Pick| Recommendation { item: label(item), rules: &self.rules, reason };
-        self.rank(&Basket::new(items), k, |item| eligible(label(item))).into_iter().map(explain).collect()
+        let explain = |&Pick { item, reason }: &Pick| Recommendation { item: label(item), rules: &self.rules, reason };
+        self.rank(&Basket::new(items), k, |item| eligible(label(item))).iter().map(explain).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::basket::Basket;
 use super::index::Entry;
-use super::{Recommender, Scoring};
+use super::{ROOM, Recommender, Scoring};
 use crate::metrics::merit_of_rank;
 
 /// Confidences are summed as multiples of 2⁻³², so that a sum does not depend on their order.
@@ -25,11 +25,12 @@ impl<T> Recommender<T> {
     pub(super) fn rank(&self, basket: &Basket, k: usize, eligible: impl Fn(u32) -> bool) -> Vec<Pick> {
         let k = k.min(self.by_popularity.len());
         let is_open = |item: u32| basket.position(item).is_none() && eligible(item);
-        let mut picks = match self.scoring {
-            _ if k == 0 => return Vec::new(),
-            Scoring::Best(_) => self.by_best_rule(basket, k, is_open),
-            Scoring::SummedConfidence => self.by_sum(basket, k, is_open),
-        };
+        let mut picks = Vec::with_capacity(ROOM.min(k));
+        match self.scoring {
+            _ if k == 0 => {}
+            Scoring::Best(_) => picks.extend(self.by_best_rule(basket, k, is_open)),
+            Scoring::SummedConfidence => picks.extend(self.by_sum(basket, k, is_open)),
+        }
         if self.fills_up && picks.len() < k {
             let picked = Basket::new(picks.iter().map(|pick| pick.item).collect());
             let missing = k - picks.len();
@@ -40,8 +41,8 @@ impl<T> Recommender<T> {
     }
 
     /// Each list is sorted, so it is read only until it falls below the kth best so far.
-    fn by_best_rule(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> Vec<Pick> {
-        let (mut best, mut bar) = (Vec::new(), None);
+    fn by_best_rule(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
+        let (mut best, mut bar) = (Vec::with_capacity(ROOM.min(2 * k + 8)), None);
         let settle = |best: &mut Vec<Entry>| {
             best.sort_unstable_by_key(|entry| (entry.popularity, entry.rank, entry.rule));
             best.dedup_by_key(|entry| entry.popularity);
@@ -64,12 +65,12 @@ impl<T> Recommender<T> {
             }
         });
         settle(&mut best);
-        best.iter().map(|entry| pick(entry, self.scoring.metric().value_of_merit(merit_of_rank(entry.rank)))).collect()
+        best.into_iter().map(|entry| pick(&entry, self.scoring.metric().value_of_merit(merit_of_rank(entry.rank))))
     }
 
-    fn by_sum(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> Vec<Pick> {
+    fn by_sum(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
         // By popularity: one more than the item's position in `sums`.
-        let (mut slots, mut sums) = (vec![0_u32; self.by_popularity.len()], Vec::<(u64, Entry)>::new());
+        let (mut slots, mut sums) = (vec![0_u32; self.by_popularity.len()], Vec::<(u64, Entry)>::with_capacity(ROOM));
         self.index.for_each_match(basket, |entries| {
             for &entry in entries {
                 let slot = &mut slots[entry.popularity as usize];
@@ -89,7 +90,7 @@ impl<T> Recommender<T> {
             sums.truncate(k);
         }
         sums.sort_unstable_by_key(order);
-        sums.iter().map(|(sum, entry)| pick(entry, *sum as f64 / UNITS)).collect()
+        sums.into_iter().map(|(sum, entry)| pick(&entry, sum as f64 / UNITS))
     }
 }
 
