@@ -11,6 +11,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::Range;
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -77,19 +78,18 @@ pub fn rule_scatter<T>(rules: &Rules<T>) -> String {
     let (lowest, breadth) = (lift.0.ln(), (lift.1 / lift.0).ln().max(f64::EPSILON));
     render((720, 440), |canvas| {
         let (left, right) = canvas.split_horizontally(630);
-        let axes =
-            ((80.0 * support.0..125.0 * support.1).log_scale(), (confidence.0 - 0.03).max(0.0)..confidence.1 + 0.03);
+        let percents = 80.0 * support.0..125.0 * support.1;
+        let axes = (
+            percents.clone().log_scale().with_key_points(round_numbers(percents)),
+            (confidence.0 - 0.03).max(0.0)..confidence.1 + 0.03,
+        );
         let mut chart = ChartBuilder::on(&left)
             .margin(14)
             .x_label_area_size(44)
             .y_label_area_size(56)
             .build_cartesian_2d(axes.0, axes.1)?;
-        // On a logarithmic axis the other labels would run into each other.
-        let has_room = |value: &f64| support.1 < 3.0 * support.0 || format!("{value:.0e}").starts_with(['1', '2', '5']);
-        let percent =
-            |value: &f64| if has_room(value) { ((value * 1e9).round() / 1e9).to_string() } else { String::new() };
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT).x_labels(30).x_label_formatter(&percent);
+        mesh.max_light_lines(0).bold_line_style(GRID).label_style(FONT).x_label_formatter(&f64::to_string);
         mesh.x_desc("support (% of baskets)").y_desc("confidence").draw()?;
 
         let mut spots = BTreeMap::new();
@@ -114,6 +114,19 @@ pub fn rule_scatter<T>(rules: &Rules<T>) -> String {
         }
         Ok(())
     })
+}
+
+/// Ticks for a logarithmic axis of percentages. Those of plotters start at a power of ten, which a
+/// narrow range lacks.
+fn round_numbers(range: Range<f64>) -> Vec<f64> {
+    let digits: &[u8] = match range.end / range.start {
+        ..6.0 => &[10, 12, 15, 20, 25, 30, 40, 50, 60, 80],
+        6.0..2000.0 => &[10, 20, 50],
+        _ => &[10],
+    };
+    let numbers =
+        (-9..=1).flat_map(|power| digits.iter().filter_map(move |digits| format!("{digits}e{power}").parse().ok()));
+    numbers.filter(|number| range.contains(number) && *number <= 100.0).collect()
 }
 
 /// From pale yellow at 0 through orange to dark purple at 1, darker all the way.

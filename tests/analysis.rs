@@ -101,6 +101,17 @@ fn long_sets_can_be_rescored() {
     assert_eq!(closed.rescore(&holdout, Control::new()).unwrap()[0].1, 2);
 }
 
+#[cfg(feature = "plot")]
+#[test]
+fn the_support_axis_has_labels_in_any_range() {
+    for (baskets, labels) in
+        [("ab*3 z*97", ["2.5", "3"]), ("ab*3 cd*40 z*957", ["0.5", "2"]), ("ab cd*99999", ["0.001", "10"])]
+    {
+        let svg = arules::plot::rule_scatter(&db(baskets).mine_rules(Support::Count(1), RuleQuery::new()).unwrap());
+        assert!(labels.iter().all(|label| svg.lines().any(|line| line == *label)), "{baskets}");
+    }
+}
+
 #[test]
 fn labels_stay_text_in_pictures() {
     let db = TransactionDb::from_iter([["<b>\"x\" & \\N\u{1}", "y"]]);

@@ -84,7 +84,7 @@ impl Control {
         self
     }
 
-    /// Stops once the token is cancelled, as a rule within 50 ms. So does a deadline.
+    /// Stops once the token is cancelled, within 50 ms plus the time to free what the call held.
     pub fn cancel_token(mut self, token: &CancelToken) -> Self {
         self.cancel = Some(token.clone());
         self
