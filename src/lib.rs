@@ -82,6 +82,7 @@
 #![deny(missing_docs)]
 #![warn(missing_debug_implementations)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
+#![cfg_attr(not(feature = "rayon"), allow(dead_code, reason = "nothing splits a task without threads"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod branchless;
