@@ -62,7 +62,8 @@
 //! | what | at most |
 //! |---|---|
 //! | baskets in a database, multiplicities included | 2³² − 1 |
-//! | distinct items; stored baskets, where a multiplicity is one; items in them all | 2³¹ − 1 each |
+//! | distinct items | 2³¹ − 1 |
+//! | baskets as they were added, and the items in them all, multiplicities aside | 2³¹ − 1 each |
 //! | results collected at once | 2³² − 1, within a [memory budget](Control::memory_budget) of 2 GiB by default |
 //! | results counted or streamed | 2⁶⁴ − 1 |
 //! | items in a rule | 32, since rules need all subsets of their itemset |
@@ -82,7 +83,6 @@
 #![deny(missing_docs)]
 #![warn(missing_debug_implementations)]
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
-#![cfg_attr(not(feature = "rayon"), allow(dead_code, reason = "nothing splits a task without threads"))]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod branchless;

@@ -138,8 +138,7 @@ fn main() -> ExitCode {
 
 fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
     let db = args.input.read()?.into_db();
-    let mut stdout = io::stdout();
-    let to = args.output.as_ref().map_or_else(|| Destination::from(&mut stdout), Destination::from);
+    let to = args.output.as_ref().map_or_else(|| Destination::from(io::stdout()), Destination::from);
     let supports =
         [args.min_count.map(Support::Count), args.min_support.map(Support::Fraction), args.top_k.map(Support::TopK)];
     let Some(support) = supports.into_iter().flatten().next() else {

@@ -66,6 +66,7 @@ impl<'a> BranchCounter<'a> {
     }
 
     /// A counter for the same tree, with nothing loaded.
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     pub(crate) fn sibling(&self) -> Self {
         Self::new(self.tree, self.shortest)
     }

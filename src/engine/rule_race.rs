@@ -83,8 +83,7 @@ impl Sink<Step> for RaceSink<'_> {
             all.add(count, u128::from(len > 1));
             sure.add(count, u128::from(antecedent_count > 0 && (enough.is_rule)(len, metrics)));
         }
-        let bar =
-            |leaders: &mut Leaders| if enough.skips_ties { leaders.bar(monitor.tuning()) } else { leaders.floor() };
+        let bar = |leaders: &mut Leaders| leaders.bar(enough.skips_ties, monitor.tuning());
         monitor.raise_floor(bar(all).max(bar(sure)).unwrap_or(0));
         if !enough.skips_ties && sure.total() > enough.too_many_rules { Err(monitor.out_of_memory()) } else { Ok(()) }
     }

@@ -129,6 +129,7 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
 
     /// Gives away the later half of the shallowest siblings still to visit, unless that is all the
     /// work left.
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     pub(crate) fn split(&mut self) -> Option<Self> {
         let keep = |depth: usize| u32::from(depth == self.depth);
         let depth = (1..=self.depth).find(|&depth| self.steps[depth].remaining.len() as u32 > keep(depth))?;

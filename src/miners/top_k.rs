@@ -82,9 +82,7 @@ impl Sink<Step> for &Race<'_> {
     fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
         let mut standings = self.standings();
         steps.iter().for_each(|step| standings.leaders.add(step.count, step.size(self.lengths).0));
-        let bar =
-            if self.skips_ties { standings.leaders.bar(self.monitor.tuning()) } else { standings.leaders.floor() };
-        self.monitor.raise_floor(bar.unwrap_or(0));
+        self.monitor.raise_floor(standings.leaders.bar(self.skips_ties, self.monitor.tuning()).unwrap_or(0));
         if self.keeps_logs {
             self.monitor.charge((size_of_val(ids) + size_of_val(steps)) as u128)?;
             standings.logs.push((ids.to_vec(), steps.to_vec()));

@@ -84,7 +84,8 @@ impl Control {
         self
     }
 
-    /// Stops once the token is cancelled, within 50 ms plus the time to free what the call held.
+    /// Stops once the token is cancelled. Every phase looks at it, so that takes milliseconds, or tens of
+    /// them on large data.
     pub fn cancel_token(mut self, token: &CancelToken) -> Self {
         self.cancel = Some(token.clone());
         self
@@ -97,8 +98,10 @@ impl Control {
         self
     }
 
-    /// Sets the engine's switches, with which small inputs reach all its paths.
+    /// Sets the engine's switches, with which small inputs reach all its paths. It is for
+    /// this crate's own fuzzer, and is not public API.
     #[cfg(fuzzing)]
+    #[doc(hidden)]
     pub fn tuned(mut self, columns: bool, eager: bool) -> Self {
         self.tuning = Tuning { columns, eager, ..self.tuning };
         self

@@ -27,7 +27,7 @@ impl Basket {
         Self { ids, positions, hidden: NO_ID }
     }
 
-    /// Takes one item out in place of the last, without the cost of a new basket.
+    /// Makes this the one item that counts as absent, without the cost of a new basket.
     pub(super) fn hide(&mut self, id: Option<u32>) {
         self.hidden = id.unwrap_or(NO_ID);
     }

@@ -59,7 +59,8 @@ pub struct Recommender<T> {
 }
 
 impl Recommender<()> {
-    /// Starts the settings for a recommender with labels of any type.
+    /// Starts the settings for a recommender. Write `Recommender::builder()`, with no label type: that
+    /// comes from the database that it is [fitted](RecommenderBuilder::fit) to.
     pub fn builder() -> RecommenderBuilder {
         RecommenderBuilder::new()
     }

@@ -42,7 +42,8 @@ impl<T> Recommender<T> {
 
     /// Each list is sorted, so it is read only until it falls below the kth best so far.
     fn by_best_rule(&self, basket: &Basket, k: usize, is_open: impl Fn(u32) -> bool) -> impl Iterator<Item = Pick> {
-        let (mut best, mut bar) = (Vec::with_capacity(ROOM.min(2 * k + 8)), None);
+        let most_unsettled = 2 * k + 8;
+        let (mut best, mut bar) = (Vec::with_capacity(ROOM.min(most_unsettled)), None);
         let settle = |best: &mut Vec<Entry>| {
             best.sort_unstable_by_key(|entry| (entry.popularity, entry.rank, entry.rule));
             best.dedup_by_key(|entry| entry.popularity);
@@ -60,7 +61,7 @@ impl<T> Recommender<T> {
                     best.push(entry);
                 }
                 if best.len() == settle_at {
-                    (bar, settle_at) = (settle(&mut best), 2 * k + 8);
+                    (bar, settle_at) = (settle(&mut best), most_unsettled);
                 }
             }
         });

@@ -44,11 +44,11 @@ impl Leaders {
         self.total
     }
 
-    /// The least count to search for: the [`floor`](Self::floor), or one more if very many results tie
-    /// there. Such a floor nearly always rises later. If it does not, its ties need a second search.
-    pub(crate) fn bar(&mut self, tuning: Tuning) -> Option<u32> {
+    /// The least count to search for: the [`floor`](Self::floor), or with `skips_ties` one more if very
+    /// many results tie there. Such a floor nearly always rises later. If not, its ties need a second search.
+    pub(crate) fn bar(&mut self, skips_ties: bool, tuning: Tuning) -> Option<u32> {
         let (floor, few_ties) = (self.floor()?, if tuning.eager { 0 } else { FEW_TIES });
-        Some(floor.saturating_add((self.total > 2 * self.k + few_ties).into()))
+        Some(floor.saturating_add((skips_ties && self.total > 2 * self.k + few_ties).into()))
     }
 
     /// A count that at least `k` results reach, within 0.2% of the highest such count.

@@ -155,6 +155,7 @@ impl Log {
     }
 
     /// A copy of the first `steps` steps.
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     pub(crate) fn head(&self, steps: usize) -> Self {
         let id_count = self.steps.get(steps).map_or(self.id_count, |step| step.start as usize);
         Self { steps: self.steps[..steps].to_vec(), ids: self.ids[..id_count].to_vec(), id_count }

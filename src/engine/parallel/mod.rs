@@ -26,6 +26,7 @@ pub(crate) trait Task: Send + Sized {
     fn advance(&mut self, sink: &mut dyn Sink<Self::Record>) -> Result<Status>;
 
     /// Gives away work whose records all come after those of the work that is kept.
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     fn split(&mut self) -> Option<Self>;
 }
 
@@ -37,6 +38,7 @@ pub(crate) fn work_per_pause(monitor: &Monitor<'_>) -> usize {
 /// A task with its place in the order and its open sink.
 struct Running<'a, T: Task> {
     task: T,
+    #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     position: Position,
     sink: Box<dyn Sink<T::Record> + 'a>,
 }

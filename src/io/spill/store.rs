@@ -134,6 +134,9 @@ impl Spilled {
         run.monitor.complete_steps(deal.ids.len());
         let owned: Vec<usize> = part.owned().collect();
         let (new_deal, new_ranks) = if let [item] = owned[..] {
+            if u64::from(deal.counts[item]) < goal.min_count {
+                return Ok(());
+            }
             part.report(item, run)?;
             implied = part.extended(item);
             // The item ends every row, and the rest is its conditional database.
