@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use std::sync::LazyLock;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
 
 use super::AsLabel;
 
@@ -66,8 +67,8 @@ impl<T> Catalog<T> {
     }
 
     /// The ids of a set of labels, ascending and without repeats; `None` if one is unknown.
-    pub(crate) fn id_set(&self, labels: impl IntoIterator<Item: AsLabel<T>>) -> Option<Vec<u32>> {
-        let mut ids: Vec<u32> = labels.into_iter().map(|label| self.find(&label)).collect::<Option<_>>()?;
+    pub(crate) fn id_set(&self, labels: impl IntoIterator<Item: AsLabel<T>>) -> Option<SmallVec<[u32; 16]>> {
+        let mut ids: SmallVec<_> = labels.into_iter().map(|label| self.find(&label)).collect::<Option<_>>()?;
         ids.sort_unstable();
         ids.dedup();
         Some(ids)

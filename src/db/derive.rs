@@ -44,7 +44,7 @@ impl<T> TransactionDb<T> {
     ///
     /// For a fraction outside its range.
     pub fn sample(&self, fraction: f64, seed: u64) -> Result<Self> {
-        let drawn = draw(&self.baskets, fraction, seed)?;
+        let drawn = draw(self.whole_baskets()?, fraction, seed)?;
         let Ok(db) = self.derive(|row, _, _| drawn[row], |_| true, &Never);
         Ok(db)
     }
@@ -65,7 +65,7 @@ impl<T> TransactionDb<T> {
     ///
     /// For a fraction outside its range.
     pub fn split(&self, fraction: f64, seed: u64) -> Result<(Self, Self)> {
-        let drawn = draw(&self.baskets, fraction, seed)?;
+        let drawn = draw(self.whole_baskets()?, fraction, seed)?;
         let Ok(parts) = self.partition(|row, _| drawn[row], &Never);
         Ok(parts)
     }

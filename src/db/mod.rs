@@ -7,6 +7,7 @@ mod catalog;
 mod derive;
 mod labels;
 mod matrix;
+mod origin;
 mod pairs;
 mod postings;
 mod sampling;
@@ -15,7 +16,7 @@ mod summary;
 
 use std::fmt;
 use std::hash::Hash;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 pub use as_label::AsLabel;
 pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count};
@@ -23,9 +24,9 @@ pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
 pub use labels::Items;
 pub(crate) use labels::{set_hash, write_set};
+pub(crate) use origin::{ItemMarks, Origin, marked_ids};
 pub(crate) use postings::Postings;
 pub use selection::Selection;
-pub(crate) use selection::marked_ids;
 pub use summary::Summary;
 #[cfg(feature = "io")]
 pub(crate) use {
@@ -60,74 +61,6 @@ pub struct TransactionDb<T> {
     rows_by_item: OnceLock<Postings<u32>>,
     /// The limit that `collect` ran into. It cannot return an error, so mining does.
     overflow: Option<(&'static str, u64)>,
-}
-
-/// What a result keeps of the database that it came from.
-pub(crate) struct Origin<T> {
-    pub(crate) catalog: Arc<Catalog<T>>,
-    /// By id.
-    pub(crate) item_counts: Arc<[u32]>,
-    pub(crate) basket_count: u32,
-}
-
-impl<T> Origin<T> {
-    fn new(catalog: Arc<Catalog<T>>, baskets: &Baskets) -> Self {
-        Self { catalog, item_counts: baskets.item_counts().collect(), basket_count: baskets.total_weight() }
-    }
-
-    #[inline]
-    pub(crate) fn labels(&self) -> &[T] {
-        self.catalog.labels()
-    }
-
-    /// By id here, the id of the same label in `other`.
-    pub(crate) fn ids_in(&self, other: &Self) -> Vec<Option<u32>>
-    where
-        T: Hash + Eq,
-    {
-        if Arc::ptr_eq(&self.catalog, &other.catalog) {
-            return (0..self.labels().len() as u32).map(Some).collect();
-        }
-        self.labels().iter().map(|label| other.catalog.id(label)).collect()
-    }
-
-    /// The number of items that are in a basket.
-    pub(crate) fn occurring_items(&self) -> usize {
-        self.item_counts.iter().filter(|&&count| count > 0).count()
-    }
-
-    /// Whether both have the same labels, in the same order, and the same counts.
-    pub(crate) fn is_same_as(&self, other: &Self) -> bool
-    where
-        T: Eq,
-    {
-        self.basket_count == other.basket_count
-            && (Arc::ptr_eq(&self.item_counts, &other.item_counts) || self.item_counts == other.item_counts)
-            && (Arc::ptr_eq(&self.catalog, &other.catalog) || self.labels() == other.labels())
-    }
-
-    /// By id, whether the item is in at least `min_count` baskets.
-    #[cfg(feature = "io")]
-    pub(crate) fn frequent_items(&self, min_count: u64) -> Vec<bool> {
-        self.item_counts.iter().map(|&count| u64::from(count) >= min_count).collect()
-    }
-
-    /// By id, whether it is among `ids`.
-    pub(crate) fn mark<'a>(&self, ids: impl Iterator<Item = &'a u32>) -> Vec<bool> {
-        let mut marks = vec![false; self.labels().len()];
-        ids.for_each(|&id| marks[id as usize] = true);
-        marks
-    }
-}
-
-impl<T> Clone for Origin<T> {
-    fn clone(&self) -> Self {
-        Self {
-            catalog: Arc::clone(&self.catalog),
-            item_counts: Arc::clone(&self.item_counts),
-            basket_count: self.basket_count,
-        }
-    }
 }
 
 impl<T> TransactionDb<T> {
@@ -218,17 +151,24 @@ impl<T> TransactionDb<T> {
     }
 }
 
-/// Collects baskets. Past the [limits](crate#limits) of a database collecting stops, and mining
-/// the result gives [`Error::Overflow`]; a [builder](TransactionDbBuilder) gives that error at once.
+/// Collects baskets. Past the [limits](crate#limits) of a database collecting stops and keeps nothing:
+/// the result has no baskets, and every call on it that can fail gives [`Error::Overflow`]. A
+/// [builder](TransactionDbBuilder) gives that error at once.
 impl<T: Hash + Eq, B: IntoIterator<Item = T>> FromIterator<B> for TransactionDb<T> {
     fn from_iter<I: IntoIterator<Item = B>>(baskets: I) -> Self {
-        let mut builder = Self::builder();
-        let added = baskets.into_iter().try_for_each(|basket| builder.add(basket));
-        let mut db = builder.build();
-        if let Err(Error::Overflow { what, limit }) = added {
-            db.overflow = Some((what, limit));
+        Self::collect_onto(Self::builder(), baskets)
+    }
+}
+
+impl<T: Hash + Eq> TransactionDb<T> {
+    fn collect_onto(
+        mut builder: TransactionDbBuilder<T>,
+        baskets: impl IntoIterator<Item: IntoIterator<Item = T>>,
+    ) -> Self {
+        match baskets.into_iter().try_for_each(|basket| builder.add(basket)) {
+            Err(Error::Overflow { what, limit }) => Self { overflow: Some((what, limit)), ..Self::default() },
+            _ => builder.build(),
         }
-        db
     }
 }
 
@@ -256,5 +196,23 @@ impl<T> fmt::Debug for TransactionDb<T> {
             .field("items", &self.labels().len())
             .field("entries", &self.baskets.entry_count())
             .finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A unit test, because only a multiplicity reaches the limit without gigabytes of baskets.
+    #[test]
+    fn an_overflowed_collection_gives_no_figures_of_the_part_that_fitted() {
+        let mut builder = TransactionDb::builder();
+        builder.add_weighted(["tea"], MAX_BASKETS - 1).unwrap();
+        let db = TransactionDb::collect_onto(builder, [["tea", "jam"]; 2]);
+        assert_eq!((db.len(), db.count(["tea"]), db.labels().len(), db.baskets().len()), (0, 0, 0, 0));
+        let (mined, sampled) = (db.mine(crate::Support::Count(1)).map(drop), db.sample(0.5, 1).map(drop));
+        for outcome in [mined, sampled, db.split(0.5, 1).map(drop), db.select(["tea"]).map(drop)] {
+            assert!(matches!(outcome, Err(Error::Overflow { what: "baskets", .. })));
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{AsLabel, Origin, TransactionDb};
+use super::{AsLabel, ItemMarks, Origin, TransactionDb};
 use crate::{Error, Result};
 
 /// Some of a database's items, to constrain a [`Query`](crate::Query) or a
@@ -61,8 +61,8 @@ impl Selection {
         if self.catalog == origin.catalog.identity() { Ok(&self.ids) } else { Err(Error::ForeignSelection) }
     }
 
-    /// By id, whether any of `selections` holds the item.
-    pub(crate) fn union<T>(selections: &[Self], origin: &Origin<T>) -> Result<Vec<bool>> {
+    /// The items that any of `selections` holds.
+    pub(crate) fn union<T>(selections: &[Self], origin: &Origin<T>) -> Result<ItemMarks> {
         let ids: Vec<&[u32]> = selections.iter().map(|selection| selection.ids(origin)).collect::<Result<_>>()?;
         Ok(origin.mark(ids.into_iter().flatten()))
     }
@@ -81,6 +81,7 @@ impl<T> TransactionDb<T> {
     ///
     /// [`Error::UnknownLabel`] for a label that is not in the database.
     pub fn select(&self, labels: impl IntoIterator<Item: AsLabel<T> + Debug>) -> Result<Selection> {
+        self.whole_baskets()?;
         Selection::of_labels(labels, &self.origin)
     }
 
@@ -88,9 +89,4 @@ impl<T> TransactionDb<T> {
     pub fn select_where(&self, test: impl FnMut(&T) -> bool) -> Selection {
         Selection::passing(test, &self.origin)
     }
-}
-
-/// The ids that are marked, ascending.
-pub(crate) fn marked_ids(marks: &[bool]) -> Vec<u32> {
-    marks.iter().zip(0..).filter(|&(&is_marked, _)| is_marked).map(|(_, id)| id).collect()
 }

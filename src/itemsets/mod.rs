@@ -124,8 +124,7 @@ impl<T> Itemsets<T> {
     where
         I: IntoIterator<Item: AsLabel<T>>,
     {
-        let ids: Vec<u32> = self.origin.catalog.known_ids(items).collect();
-        let is_given = self.origin.mark(ids.iter());
+        let is_given = self.origin.mark(self.origin.catalog.known_ids(items));
         self.iter().filter(move |set| set.ids.iter().all(|&id| is_given[id as usize]))
     }
 
@@ -242,9 +241,9 @@ impl<T> Itemsets<T> {
         }
     }
 
-    /// By id, whether a set holds the item.
+    /// The items that a set holds.
     #[cfg(feature = "io")]
-    pub(crate) fn items_used(&self) -> Vec<bool> {
+    pub(crate) fn items_used(&self) -> crate::db::ItemMarks {
         self.origin.mark(self.iter().flat_map(|set| set.ids))
     }
 

@@ -113,7 +113,7 @@ impl<T> Recommender<T> {
     #[cfg(feature = "serde")]
     pub(crate) fn barred(&self) -> Vec<u32> {
         let mut is_barred = self.rules.origin.frequent_items(1);
-        self.fillers.iter().for_each(|&item| is_barred[self.by_popularity[item as usize] as usize] = false);
+        self.fillers.iter().for_each(|&item| is_barred.remove(self.by_popularity[item as usize] as usize));
         crate::db::marked_ids(&is_barred)
     }
 

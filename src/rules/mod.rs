@@ -174,9 +174,9 @@ impl<T> Rules<T> {
         self.rules.set_order(self.rules.slots().take(len).collect());
     }
 
-    /// By id, whether a rule holds the item.
+    /// The items that a rule holds.
     #[cfg(feature = "io")]
-    pub(crate) fn items_used(&self) -> Vec<bool> {
+    pub(crate) fn items_used(&self) -> crate::db::ItemMarks {
         self.origin.mark(self.iter().flat_map(|rule| rule.ids))
     }
 

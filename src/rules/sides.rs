@@ -1,6 +1,6 @@
 //! Constraints on the items of each side of a rule.
 
-use crate::db::{Origin, Selection, marked_ids};
+use crate::db::{ItemMarks, Origin, Selection};
 use crate::{Query, Result};
 
 /// A side of a rule.
@@ -28,39 +28,40 @@ pub(super) struct Place {
     pub(super) is_required: bool,
 }
 
-/// Both sides' constraints, by item id.
+/// Both sides' constraints.
+#[derive(Default)]
 pub(super) struct Places {
-    /// Empty if there are no constraints.
-    by_id: Vec<Place>,
-    /// The items that every rule holds.
+    /// By [`Side`]. Both have no length if there are no constraints.
+    barred: [ItemMarks; 2],
+    /// The items that every rule holds, ascending.
     pub(super) required: Vec<u32>,
 }
 
 impl Places {
     pub(super) fn new<T>(sides: &[SideQuery; 2], origin: &Origin<T>) -> Result<Self> {
         if sides.iter().all(|side| side.allowed.is_empty() && side.required.is_empty() && side.excluded.is_empty()) {
-            return Ok(Self { by_id: Vec::new(), required: Vec::new() });
+            return Ok(Self::default());
         }
-        let mut by_id = vec![Place::default(); origin.labels().len()];
-        for (index, side) in sides.iter().enumerate() {
-            let union = |selections| Selection::union(selections, origin);
-            let (allowed, required, excluded) = (union(&side.allowed)?, union(&side.required)?, union(&side.excluded)?);
-            for (id, place) in by_id.iter_mut().enumerate() {
-                place.is_barred[index] |= excluded[id] || !(side.allowed.is_empty() || allowed[id] || required[id]);
-                place.is_barred[1 - index] |= required[id];
-                place.is_required |= required[id];
+        let union = |selections: &[Selection]| Selection::union(selections, origin);
+        let required = [union(&sides[0].required)?, union(&sides[1].required)?];
+        let barred = |side: usize| -> Result<ItemMarks> {
+            let mut outside = origin.mark([0; 0]);
+            if !sides[side].allowed.is_empty() {
+                outside = &union(&sides[side].allowed)? | &required[side];
+                outside.toggle_range(..);
             }
-        }
-        let required = marked_ids(&by_id.iter().map(|place| place.is_required).collect::<Vec<_>>());
-        Ok(Self { by_id, required })
+            Ok(&(&outside | &union(&sides[side].excluded)?) | &required[1 - side])
+        };
+        Ok(Self { barred: [barred(0)?, barred(1)?], required: crate::db::marked_ids(&(&required[0] | &required[1])) })
     }
 
     pub(super) fn is_unconstrained(&self) -> bool {
-        self.by_id.is_empty()
+        self.barred[0].is_empty()
     }
 
     pub(super) fn of(&self, id: u32) -> Place {
-        self.by_id.get(id as usize).copied().unwrap_or_default()
+        let is_barred = self.barred.each_ref().map(|barred| barred.contains(id as usize));
+        Place { is_barred, is_required: self.required.binary_search(&id).is_ok() }
     }
 
     /// Narrows a query to the itemsets that can be split into rules with these places.
@@ -74,6 +75,6 @@ impl Places {
 
     /// The ids whose place passes `test`; none if there are no constraints.
     pub(super) fn ids(&self, test: impl Fn(Place) -> bool) -> Vec<u32> {
-        marked_ids(&self.by_id.iter().map(|&place| test(place)).collect::<Vec<_>>())
+        (0..self.barred[0].len() as u32).filter(|&id| test(self.of(id))).collect()
     }
 }

@@ -60,9 +60,9 @@ impl<'a, T> RuleSource<'a, T> {
         }
     }
 
-    /// By id, whether a rule can hold the item.
+    /// The items that a rule can hold.
     #[cfg(feature = "io")]
-    pub(crate) fn possible_items(&self) -> Result<Vec<bool>> {
+    pub(crate) fn possible_items(&self) -> Result<crate::db::ItemMarks> {
         match self.0 {
             Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => Ok(itemsets.items_used()),
             Source::Db(db, support) => {

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::Format;
 use super::lines::PADDING;
+use crate::db::ItemMarks;
 use crate::io::FileErrorKind;
 use crate::io::read::label::excerpt;
 use crate::{Error, Result};
@@ -17,7 +18,7 @@ pub(super) struct LabelTexts {
 
 impl LabelTexts {
     /// For results. No spelling holds a line end, so a line is always one result.
-    pub(super) fn for_results<T: Display>(labels: &[T], wanted: &[bool], format: Format) -> Result<Self> {
+    pub(super) fn for_results<T: Display>(labels: &[T], wanted: &ItemMarks, format: Format) -> Result<Self> {
         Self::new(labels, wanted, |label, text| {
             match format {
                 Format::Fimi if is_plain_word(label) => text.push_str(label),
@@ -36,17 +37,17 @@ impl LabelTexts {
     /// `spell` appends each `wanted` label and its joiner, or says why it cannot.
     pub(super) fn new<T: Display>(
         labels: &[T],
-        wanted: &[bool],
+        wanted: &ItemMarks,
         mut spell: impl FnMut(&str, &mut String) -> Result<(), &'static str>,
     ) -> Result<Self> {
         let (mut text, mut plain) = (String::new(), String::new());
         let mut spans = vec![(0, 0); labels.len()];
-        for ((label, span), _) in labels.iter().zip(&mut spans).zip(wanted).filter(|&(_, &wanted)| wanted) {
+        for id in wanted.ones() {
             let start = text.len();
             plain.clear();
-            let formatted = write!(plain, "{label}").map_err(|_| "its `Display` failed");
+            let formatted = write!(plain, "{}", labels[id]).map_err(|_| "its `Display` failed");
             formatted.and_then(|()| spell(&plain, &mut text)).map_err(|reason| unwritable(&plain, reason))?;
-            *span = (start, text.len() - start);
+            spans[id] = (start, text.len() - start);
         }
         let mut text = text.into_bytes();
         text.resize(text.len() + PADDING, 0);

@@ -11,7 +11,7 @@ mod rows;
 
 use std::fmt::Display;
 
-use crate::db::Origin;
+use crate::db::{ItemMarks, Origin};
 use crate::engine::emit::{SetOutput, Step, send_sets};
 use crate::error::file::io_error;
 use crate::miners::{Plan, SetSearch};
@@ -78,8 +78,8 @@ enum Format {
 struct Job<'a, 'to, T> {
     to: Destination<'to>,
     origin: &'a Origin<T>,
-    /// By id, whether the item can be in a result.
-    items: Vec<bool>,
+    /// The items that can be in a result.
+    items: ItemMarks,
     monitor: &'a Monitor<'a>,
 }
 
