@@ -3,10 +3,19 @@
 
 mod common;
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+use std::hash::Hash;
+
 use arules::recommend::Scoring;
-use arules::{Control, Error, Itemsets, Metric, Recommender, RuleQuery, Rules, Side, Support, Target, TransactionDb};
+use arules::{
+    Control, Error, FrequentItemsetMiner, Itemsets, Metric, MiningJob, Recommender, RuleQuery, Rules, Side, Support,
+    Target, TransactionDb,
+};
 use common::{config, db, rule_words, set_words};
 use proptest::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 /// Saved by version 0.1.0 from the baskets `abc*3 ab*2 bd e` at count 2. They must never change.
 const FORMAT_1: [&[u8]; 4] = [
@@ -75,6 +84,142 @@ fn labels_keep_their_values_in_another_type() {
     let file = saved(|to| TransactionDb::from_iter([[1_u32, 300]]).mine(Support::Count(1))?.save(to));
     assert_eq!(Itemsets::<i64>::load_from(&file[..]).unwrap().count([1, 300]), Some(1));
     assert!(Itemsets::<u8>::load_from(&file[..]).is_err());
+}
+
+#[test]
+fn format_1_is_still_written_byte_for_byte() {
+    assert_eq!(saved(|to| Itemsets::<char>::load_from(FORMAT_1[0])?.save(to)), FORMAT_1[0]);
+    assert_eq!(saved(|to| Rules::<char>::load_from(FORMAT_1[1])?.save(to)), FORMAT_1[1]);
+    assert_eq!(saved(|to| Recommender::<char>::load_from(FORMAT_1[2])?.save(to)), FORMAT_1[2]);
+    assert_eq!(saved(|to| arules::shard::ShardPlan::<char>::load_from(FORMAT_1[3])?.save(to)), FORMAT_1[3]);
+}
+
+/// Saves a result with these labels. It must load equal, or else be refused with nothing written.
+fn round_trip<T: Serialize + DeserializeOwned + Hash + Eq + Debug>(labels: Vec<T>) -> Result<(), String> {
+    let itemsets = labels.into_iter().map(|label| [label]).collect::<TransactionDb<T>>().mine(Support::Count(1));
+    let (itemsets, mut file) = (itemsets.unwrap(), Vec::new());
+    let outcome = itemsets.save(&mut file).map_err(|error| error.to_string());
+    match outcome {
+        Ok(()) => assert_eq!(Itemsets::<T>::load_from(&file[..]).unwrap(), itemsets),
+        Err(_) => assert!(file.is_empty()),
+    }
+    outcome
+}
+
+/// A float that is compared by its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "f64", into = "f64")]
+struct Price(u64);
+
+impl From<f64> for Price {
+    fn from(value: f64) -> Self {
+        Self(value.to_bits())
+    }
+}
+
+impl From<Price> for f64 {
+    fn from(price: Price) -> Self {
+        Self::from_bits(price.0)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+enum Nested {
+    Leaf,
+    Newtype(Box<Nested>),
+    Tuple(Box<Nested>, u8),
+    Struct { inner: Box<Nested> },
+    List(Vec<Nested>),
+}
+
+#[test]
+fn float_labels_keep_every_bit_or_are_refused() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let any = std::iter::repeat_with(|| f64::from_bits(random.u64(..))).filter(|value| value.is_finite()).take(2000);
+    let prices = [1.4000000000000001, 1.4, 0.0, -0.0, f64::MAX, 5e-324].into_iter().chain(any);
+    round_trip(prices.map(Price::from).collect()).unwrap();
+    for value in [f64::INFINITY, f64::NEG_INFINITY, f64::NAN] {
+        assert!(round_trip(vec![Price::from(1.0), value.into()]).unwrap_err().contains("position 1"));
+        assert!(round_trip(vec![("tea".to_owned(), vec![Some(Price::from(value))])]).unwrap_err().contains("JSON"));
+    }
+}
+
+#[test]
+fn labels_that_json_would_change_are_refused() {
+    round_trip(vec![None, Some(Some(1))]).unwrap();
+    round_trip(vec![(u128::MAX, i128::MIN, (), '"')]).unwrap();
+    assert!(round_trip(vec![None, Some(None), Some(Some(1))]).unwrap_err().contains("`Some` of `None`"));
+    assert!(round_trip(vec![Some(())]).is_err() && round_trip(vec![[Some(None::<u8>)]]).is_err());
+    round_trip(vec![BTreeMap::from([(1, 2)])]).unwrap();
+    assert!(round_trip(vec![BTreeMap::from([((1, 2), 3)])]).unwrap_err().contains("key"));
+
+    #[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    #[serde(untagged)]
+    enum Code {
+        Shop(u8),
+        Supplier(u16),
+    }
+    round_trip(vec![Code::Shop(1), Code::Supplier(300)]).unwrap();
+    assert!(round_trip(vec![Code::Shop(1), Code::Supplier(1)]).unwrap_err().contains("as an earlier one"));
+}
+
+#[test]
+fn labels_are_refused_from_the_depth_that_would_not_load() {
+    let wrappers: [fn(Nested) -> Nested; 4] = [
+        |inner| Nested::Newtype(inner.into()),
+        |inner| Nested::Tuple(inner.into(), 0),
+        |inner| Nested::Struct { inner: inner.into() },
+        |inner| Nested::List(vec![inner]),
+    ];
+    for (wrap, depth) in wrappers.into_iter().flat_map(|wrap| [63, 64, 126, 127].map(|depth| (wrap, depth))) {
+        let labels = vec![(0..depth).fold(Nested::Leaf, |inner, _| wrap(inner))];
+        let would_load = serde_json::from_str::<Vec<Nested>>(&serde_json::to_string(&labels).unwrap()).is_ok();
+        assert_eq!(round_trip(labels).is_ok(), would_load, "{depth}");
+    }
+}
+
+/// Reports `a`, `b` and `ab` with these counts, whatever the database holds.
+struct Claims([u64; 3]);
+
+impl FrequentItemsetMiner for Claims {
+    fn name(&self) -> &'static str {
+        "claims"
+    }
+
+    fn search(&self, job: &mut MiningJob<'_>) -> arules::Result<()> {
+        [&[0][..], &[1], &[0, 1]].into_iter().zip(self.0).try_for_each(|(set, count)| job.report(set, count))
+    }
+}
+
+#[test]
+fn the_results_of_a_faulty_miner_load_equal_or_are_refused() {
+    let (db, mut refused) = (db("ab*2 a c"), 0);
+    for claims in (0..64).map(|digits| [1 + digits % 4, 1 + digits / 4 % 4, 1 + digits / 16]) {
+        let (itemsets, mut file) = (Claims(claims).mine(&db, Support::Count(1)).unwrap(), Vec::new());
+        assert_eq!(itemsets.save(&mut file).is_ok(), serde_json::to_string(&itemsets).is_ok());
+        refused += usize::from(file.is_empty());
+        assert!(file.is_empty() || Itemsets::load_from(&file[..]).unwrap() == itemsets);
+        file.clear();
+        if let Some(rules) = itemsets.rules(RuleQuery::new()).ok().filter(|rules| rules.save(&mut file).is_ok()) {
+            assert_eq!(Rules::load_from(&file[..]).unwrap(), rules);
+        }
+    }
+    // `a` is in three baskets and `b` in two, which leaves 3 × 2 × 2 claims that their items allow.
+    assert_eq!(refused, 64 - 12);
+}
+
+#[test]
+fn saving_streams_and_tells_why_a_write_failed() {
+    let rules =
+        TransactionDb::from_iter(std::iter::once(0..11)).mine_rules(Support::Count(1), RuleQuery::new()).unwrap();
+    let file = saved(|to| rules.save(to));
+    assert!(file.len() > 2_000_000 && Rules::load_from(&file[..]).unwrap() == rules);
+    let peak = allocation_counter::measure(|| rules.save(&mut std::io::sink()).unwrap()).bytes_max;
+    assert!(peak < 200_000, "{peak}");
+    for room in [0, 100_000, file.len() - 1] {
+        let Err(Error::File(error)) = rules.save(&mut &mut vec![0; room][..]) else { panic!() };
+        assert!(error.to_string().contains("failed to write whole buffer"));
+    }
 }
 
 proptest! {

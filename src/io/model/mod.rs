@@ -1,21 +1,27 @@
 //! Saving and loading itemsets, rules, recommenders and shard plans.
 
 mod file;
+mod itemsets;
+mod labels;
+mod lists;
+mod plan;
+mod recommender;
 mod record;
+mod rules;
 
 use std::fs::File;
 use std::hash::Hash;
 use std::io::Read;
 use std::path::Path;
 
-use serde::de::{DeserializeOwned, Error};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use super::Destination;
 use crate::error::file::{in_file, io_error};
 use crate::shard::ShardPlan;
 use crate::{Itemsets, Recommender, Result, Rules};
-use record::{Model, Versioned};
+use record::{Model, ReadRecord, record_of};
 
 /// Gives each model the same methods, without a trait that users would have to import.
 macro_rules! saved_models {
@@ -26,7 +32,8 @@ macro_rules! saved_models {
             ///
             /// # Errors
             ///
-            /// If the write fails, or a label cannot be serialised as JSON.
+            /// If the write fails. Also, before anything is written, if [`load`](Self::load) would
+            /// not give this back: the [guide](crate::guide::saving#what-is-refused) lists the cases.
             pub fn save<'a>(&self, to: impl Into<Destination<'a>>) -> Result<()>
             where
                 T: Serialize,
@@ -63,14 +70,16 @@ macro_rules! saved_models {
 
         impl<T: Serialize> Serialize for $model<T> {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                self.record(Model::origin(self).labels()).serialize(serializer)
+                record_of(self, Model::origin(self).labels()).map_err(ser::Error::custom)?.serialize(serializer)
             }
         }
 
         /// Validates as [`load`](Self::load) does.
         impl<'de, T: Deserialize<'de> + Hash + Eq> Deserialize<'de> for $model<T> {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                Self::from_record(Versioned::deserialize(deserializer)?).map_err(D::Error::custom)
+                let mut record = ReadRecord::<Vec<T>, Self>::deserialize(deserializer)?;
+                let labels = std::mem::take(record.labels_mut());
+                record.into_model(labels).map_err(de::Error::custom)
             }
         }
     )*};
