@@ -77,7 +77,6 @@ proptest! {
     #[test]
     fn a_database_round_trips_or_is_refused(baskets in baskets()) {
         let db = TransactionDb::from_iter(baskets);
-        let is_plain = listed(&db).iter().all(|items| !items.is_empty() && items.iter().all(|item| item.bytes().all(|byte| (b'a'..=b'd').contains(&byte)) && !item.is_empty()));
         for (writer, reader) in [(Writer::fimi(), Reader::fimi()), (Writer::csv(), Reader::baskets())] {
             let mut file = Vec::new();
             match writer.write_db(&mut file, &db) {
@@ -87,7 +86,7 @@ proptest! {
                 }
                 Err(Error::File(error)) => {
                     let is_refusal = matches!(error.kind(), FileErrorKind::UnwritableLabel { .. } | FileErrorKind::EmptyBasket { .. });
-                    prop_assert!(is_refusal && file.is_empty() && !(is_plain && db.len() < 5));
+                    prop_assert!(is_refusal && file.is_empty());
                 }
                 Err(error) => panic!("{error}"),
             }
@@ -97,6 +96,20 @@ proptest! {
 
 proptest! {
     #![proptest_config(config(300))]
+
+    /// The first basket recurs, so nothing here can pass for a header or a column of ids.
+    #[test]
+    fn a_plain_database_is_never_refused(
+        first in prop::collection::btree_set("[a-h]", 2..5),
+        others in prop::collection::vec(prop::collection::vec("[a-h]{1,2}", 1..6), 0..60),
+    ) {
+        let first = Vec::from_iter(first);
+        let db = TransactionDb::from_iter([vec![first.clone()], others, vec![first]].concat());
+        for (writer, reader) in [(Writer::fimi(), Reader::fimi()), (Writer::csv(), Reader::baskets())] {
+            let read_back = reader.read(text(|to| writer.write_db(to, &db)).as_bytes()).unwrap().into_db();
+            prop_assert_eq!(listed(&read_back), listed(&db));
+        }
+    }
 
     /// The writer reads back only the start of a file, so this checks its rules for the rest.
     #[test]
