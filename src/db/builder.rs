@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use super::{Baskets, Catalog, Origin, TransactionDb};
+use super::{BasketIds, Baskets, Catalog, Origin, TransactionDb};
 use crate::Result;
 
 /// Builds a [`TransactionDb`] from baskets that arrive one at a time.
@@ -28,21 +28,27 @@ use crate::Result;
 pub struct TransactionDbBuilder<T> {
     catalog: Catalog<T>,
     pub(crate) baskets: Baskets,
-    /// The ids of the basket being added.
+    pub(crate) ids: BasketIds,
+    /// The items of the basket being added.
     pending: Vec<u32>,
 }
 
 impl<T> TransactionDbBuilder<T> {
     /// A builder with no baskets.
     pub fn new() -> Self {
-        Self { catalog: Catalog::default(), baskets: Baskets::default(), pending: Vec::new() }
+        Self {
+            catalog: Catalog::default(),
+            baskets: Baskets::default(),
+            ids: BasketIds::default(),
+            pending: Vec::new(),
+        }
     }
 
     /// Finishes the database.
     pub fn build(mut self) -> TransactionDb<T> {
         self.baskets.shrink_to_fit();
         let origin = Origin::new(Arc::new(self.catalog), &self.baskets);
-        TransactionDb { origin, baskets: self.baskets, rows_by_item: OnceLock::new(), overflow: None }
+        TransactionDb { origin, baskets: self.baskets, ids: self.ids, rows_by_item: OnceLock::new(), overflow: None }
     }
 
     pub(crate) fn labels(&self) -> &[T] {

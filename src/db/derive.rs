@@ -1,15 +1,14 @@
-//! Databases made from another: filtered, sampled, split or mapped.
+//! Databases made from another: filtered, sampled or split.
 
-use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
 use super::sampling::draw;
-use super::{Items, Origin, TransactionDb, TransactionDbBuilder};
+use super::{BasketIds, Items, Origin, TransactionDb};
 use crate::Result;
 use crate::interrupt::{Interrupt, Never};
 
-/// All but [`map_items`](Self::map_items) share the labels of the original, including those that
-/// no longer occur.
+/// These share the labels of the original, including those that no longer occur. Each basket keeps
+/// its [id](Self::basket_id).
 impl<T> TransactionDb<T> {
     /// Keeps the items for which `keep(label, count)` holds. Every basket stays, even if empty.
     ///
@@ -70,26 +69,6 @@ impl<T> TransactionDb<T> {
         Ok(parts)
     }
 
-    /// Replaces each label by its category. Items of one category become one item.
-    ///
-    /// ```
-    /// let db = arules::TransactionDb::from_iter([["dairy/milk", "dairy/butter", "bakery/rolls"]]);
-    /// let aisles = db.map_items(|label| label.split('/').next().unwrap_or(label));
-    /// assert_eq!(aisles.labels(), ["dairy", "bakery"]);
-    /// ```
-    pub fn map_items<U: Hash + Eq>(&self, category: impl FnMut(&T) -> U) -> TransactionDb<U> {
-        let mut builder = TransactionDbBuilder::new();
-        // Neither step can overflow: the result is no larger than this database.
-        let ids: Vec<u32> = self.labels().iter().map(category).filter_map(|label| builder.intern(label).ok()).collect();
-        let mut basket = Vec::new();
-        for (items, weight) in self.baskets.rows() {
-            basket.clear();
-            basket.extend(items.iter().map(|&id| ids[id as usize]));
-            let _ = builder.add_ids(&basket, weight.into());
-        }
-        TransactionDb { overflow: self.overflow, ..builder.build() }
-    }
-
     /// Moves `moved(row, weight)` copies of each row to the second database.
     pub(crate) fn partition<I: Interrupt>(
         &self,
@@ -103,12 +82,20 @@ impl<T> TransactionDb<T> {
     /// The database of [`Baskets::derive`](super::Baskets::derive).
     fn derive<I: Interrupt>(
         &self,
-        weight: impl FnMut(usize, &[u32], u32) -> u32,
+        mut weight: impl FnMut(usize, &[u32], u32) -> u32,
         keep: impl Fn(u32) -> bool,
         interrupt: &I,
     ) -> Result<Self, I::Error> {
-        let baskets = self.baskets.derive(weight, keep, interrupt)?;
+        let mut ids = BasketIds::default();
+        let weigh_and_keep_id = |row, items: &[u32], old_weight| {
+            let weight = weight(row, items, old_weight);
+            if weight > 0 {
+                ids.copy(ids.len(), &self.ids, row);
+            }
+            weight
+        };
+        let baskets = self.baskets.derive(weigh_and_keep_id, keep, interrupt)?;
         let origin = Origin::new(Arc::clone(&self.origin.catalog), &baskets);
-        Ok(Self { origin, baskets, rows_by_item: OnceLock::new(), overflow: self.overflow })
+        Ok(Self { origin, baskets, ids, rows_by_item: OnceLock::new(), overflow: self.overflow })
     }
 }

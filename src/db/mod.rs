@@ -1,6 +1,7 @@
 //! The transaction database: baskets of labelled items.
 
 mod as_label;
+mod basket_ids;
 mod baskets;
 mod builder;
 mod catalog;
@@ -10,6 +11,7 @@ mod matrix;
 mod origin;
 mod pairs;
 mod postings;
+mod rewrite;
 mod sampling;
 mod selection;
 mod summary;
@@ -19,6 +21,7 @@ use std::hash::Hash;
 use std::sync::OnceLock;
 
 pub use as_label::AsLabel;
+pub(crate) use basket_ids::BasketIds;
 pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count};
 pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
@@ -58,6 +61,7 @@ use crate::{Error, Result};
 pub struct TransactionDb<T> {
     origin: Origin<T>,
     baskets: Baskets,
+    ids: BasketIds,
     rows_by_item: OnceLock<Postings<u32>>,
     /// The limit that `collect` ran into. It cannot return an error, so mining does.
     overflow: Option<(&'static str, u64)>,
@@ -99,6 +103,22 @@ impl<T> TransactionDb<T> {
     /// ```
     pub fn baskets(&self) -> impl ExactSizeIterator<Item = (Items<'_, T>, u64)> + Clone {
         self.baskets.rows().map(|(ids, weight)| (Items::new(ids, self.labels()), weight.into()))
+    }
+
+    /// The id of the basket at this position in [`baskets`](Self::baskets), with one part for each id
+    /// column of the file that it was read from. It stays with its basket in every database that is
+    /// made from this one. `None` if the basket has no id, or there is no such basket.
+    ///
+    /// ```
+    /// # #[cfg(feature = "io")] {
+    /// let db = arules::io::Reader::long().read(&b"order,item\nA7,tea\nB2,tea\nB2,jam"[..])?.into_db();
+    /// let larger = db.filter_baskets(|_position, items| items.len() > 1);
+    /// assert_eq!(larger.basket_id(0), Some(vec!["B2"]));
+    /// # }
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn basket_id(&self, position: usize) -> Option<Vec<&str>> {
+        self.ids.parts(position)
     }
 
     /// The number of baskets that hold all the given items, whether that set is frequent or not.
@@ -183,6 +203,7 @@ impl<T> Clone for TransactionDb<T> {
         Self {
             origin: self.origin.clone(),
             baskets: self.baskets.clone(),
+            ids: self.ids.clone(),
             rows_by_item: OnceLock::new(),
             overflow: self.overflow,
         }
@@ -211,7 +232,16 @@ mod tests {
         let db = TransactionDb::collect_onto(builder, [["tea", "jam"]; 2]);
         assert_eq!((db.len(), db.count(["tea"]), db.labels().len(), db.baskets().len()), (0, 0, 0, 0));
         let (mined, sampled) = (db.mine(crate::Support::Count(1)).map(drop), db.sample(0.5, 1).map(drop));
-        for outcome in [mined, sampled, db.split(0.5, 1).map(drop), db.select(["tea"]).map(drop)] {
+        for outcome in [
+            mined,
+            sampled,
+            db.split(0.5, 1).map(drop),
+            db.select(["tea"]).map(drop),
+            db.map_items(|label| label.len()).sample(0.5, 1).map(drop),
+            db.flat_map_items(Some).map(drop),
+            db.extend_baskets(|_, _| ["bag"]).map(drop),
+            TransactionDb::concat([&TransactionDb::default(), &db]).map(drop),
+        ] {
             assert!(matches!(outcome, Err(Error::Overflow { what: "baskets", .. })));
         }
     }

@@ -2,10 +2,9 @@
 
 use std::fmt;
 
-use super::basket_ids::BasketIds;
 use crate::TransactionDb;
 
-/// A database as it was read, with its baskets' ids and the report on the reading.
+/// A database as it was read, with the report on the reading.
 ///
 /// ```
 /// use arules::io::Reader;
@@ -25,7 +24,6 @@ use crate::TransactionDb;
 #[derive(Clone, Debug)]
 pub struct Loaded {
     pub(super) db: TransactionDb<String>,
-    pub(super) ids: BasketIds,
     pub(super) report: ReadReport,
 }
 
@@ -40,10 +38,10 @@ impl Loaded {
         self.db
     }
 
-    /// The id of the basket at this position in [`TransactionDb::baskets`], with one part for each
-    /// id column. `None` if there are no id columns or no such basket.
+    /// The database's [`basket_id`](TransactionDb::basket_id). For a database that was filtered, sampled
+    /// or split, ask that database.
     pub fn basket_id(&self, position: usize) -> Option<Vec<&str>> {
-        self.ids.parts(position)
+        self.db.basket_id(position)
     }
 
     /// What was read, and what was dropped.

@@ -1,6 +1,5 @@
 //! The back end of every reader: labels and rows in, a database and a report out.
 
-use super::basket_ids::BasketIds;
 use super::{Loaded, ReadReport, Reader, label};
 use crate::db::Drain;
 use crate::{Result, TransactionDbBuilder};
@@ -8,7 +7,6 @@ use crate::{Result, TransactionDbBuilder};
 pub(super) struct Loader<'a> {
     pub(super) options: &'a Reader,
     pub(super) builder: TransactionDbBuilder<String>,
-    pub(super) ids: BasketIds,
     pub(super) report: ReadReport,
     /// Where the baskets go if they are not to be kept.
     drain: Option<Drain<'a>>,
@@ -16,13 +14,7 @@ pub(super) struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     pub(super) fn new(options: &'a Reader, drain: Option<Drain<'a>>) -> Self {
-        Self {
-            options,
-            drain,
-            builder: TransactionDbBuilder::new(),
-            ids: BasketIds::default(),
-            report: ReadReport::default(),
-        }
+        Self { options, drain, builder: TransactionDbBuilder::new(), report: ReadReport::default() }
     }
 
     /// The id of a label; `None` for one that means "absent".
@@ -55,7 +47,7 @@ impl<'a> Loader<'a> {
         if let Some(drain) = &mut self.drain
             && self.builder.baskets.drain_batch(drain)?
         {
-            self.ids.clear();
+            self.builder.ids.clear();
         }
         Ok(())
     }
@@ -63,12 +55,12 @@ impl<'a> Loader<'a> {
     /// Adds the basket for a blank row that is kept, before the columns are known.
     pub(super) fn add_blank_basket(&mut self) -> Result<()> {
         if !self.options.id_columns.is_empty() {
-            self.ids.push(self.options.id_columns.iter().map(|_| ""));
+            self.builder.ids.push(self.options.id_columns.iter().map(|_| ""));
         }
         self.add_basket(&[], 1)
     }
 
     pub(super) fn finish(self) -> Loaded {
-        Loaded { db: self.builder.build(), ids: self.ids, report: self.report }
+        Loaded { db: self.builder.build(), report: self.report }
     }
 }

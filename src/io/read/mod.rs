@@ -2,7 +2,6 @@
 
 mod arff;
 mod attributes;
-mod basket_ids;
 mod bins;
 mod column;
 mod delimited;

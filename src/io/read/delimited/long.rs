@@ -6,9 +6,9 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::guards;
 use super::sheet::Sheet;
-use crate::db::PairGroups;
+use crate::db::{BasketIds, PairGroups};
 use crate::io::FileErrorKind;
-use crate::io::read::basket_ids::BasketIds;
+use crate::io::read::label::canonical;
 use crate::io::read::loader::Loader;
 use crate::io::read::text::Text;
 use crate::{Error, Result};
@@ -40,16 +40,17 @@ pub(in crate::io::read) fn read(text: Text<'_>, loader: &mut Loader<'_>) -> Resu
         // Most files keep a basket's rows together, so its id is looked up once for them all.
         let id = columns.ids.iter().map(|&index| record.cell(index));
         if !grouping.batch_ids.ends_with(id.clone()) {
-            grouping.batch_ids.push(id);
+            grouping.batch_ids.push(id.map(canonical));
         }
         grouping.batch_items.push((grouping.batch_ids.len() - 1, item));
         if grouping.batch_items.len() == ROWS_PER_BATCH {
-            grouping.place_batch(&mut loader.ids)?;
+            grouping.place_batch(&mut loader.builder.ids)?;
         }
     }
-    grouping.place_batch(&mut loader.ids)?;
+    grouping.place_batch(&mut loader.builder.ids)?;
     drop(grouping.baskets);
-    loader.report.repeats += grouping.pairs.add_to(&mut loader.builder, loader.ids.len())? as u64;
+    let baskets = loader.builder.ids.len();
+    loader.report.repeats += grouping.pairs.add_to(&mut loader.builder, baskets)? as u64;
     Ok(())
 }
 

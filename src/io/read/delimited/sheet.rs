@@ -6,6 +6,7 @@ use super::separator;
 use crate::Result;
 use crate::error::file::suspicious;
 use crate::io::FileErrorKind;
+use crate::io::read::label::canonical;
 use crate::io::read::loader::Loader;
 use crate::io::read::text::{Text, split_lines};
 use crate::io::read::{Column, Layout, Reader};
@@ -163,7 +164,7 @@ impl Columns {
     pub(super) fn admit(&self, record: &Record<'_>, loader: &mut Loader<'_>) -> bool {
         let is_admitted = loader.admit_row(record.extent() == 0);
         if is_admitted && !self.ids.is_empty() {
-            loader.ids.push(self.ids.iter().map(|&index| record.cell(index)));
+            loader.builder.ids.push(self.ids.iter().map(|&index| canonical(record.cell(index))));
         }
         is_admitted
     }
