@@ -7,7 +7,7 @@ pub(crate) const STEPS_PER_CHECK: usize = 1 << 14;
 /// Touching this many fresh elements takes a few milliseconds.
 const ELEMENTS_PER_CHECK: usize = 1 << 20;
 
-/// What can stop a pass: a call's monitor, or [`Never`].
+/// What can stop a pass: a call's run, or [`Never`].
 pub(crate) trait Interrupt {
     type Error;
 

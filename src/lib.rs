@@ -105,8 +105,10 @@ mod query;
 pub mod recommend;
 mod results;
 mod rules;
+mod run;
 pub mod shard;
 mod simd;
+mod top_k;
 
 pub use db::{AsLabel, Items, Selection, Summary, TransactionDb, TransactionDbBuilder};
 pub use error::{Error, Result};

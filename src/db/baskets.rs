@@ -176,6 +176,13 @@ impl Baskets {
         self.weights.clear();
     }
 
+    /// Rows of distinct ids below `items`, which end at `row_ends` and are within the limits.
+    pub(crate) fn of_sets(entries: Vec<u32>, row_ends: Vec<u32>, items: usize) -> Self {
+        let mut sets = Self { total_weight: row_ends.len() as u32, entries, row_ends, ..Self::default() };
+        sets.tally(items);
+        sets
+    }
+
     /// No rows, over the same number of items.
     pub(crate) fn with_items(items: usize) -> Self {
         Self { tallies: vec![ItemTally::default(); items], ..Self::default() }

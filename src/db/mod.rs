@@ -22,7 +22,7 @@ use std::sync::OnceLock;
 
 pub use as_label::AsLabel;
 pub(crate) use basket_ids::BasketIds;
-pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count};
+pub(crate) use baskets::{Baskets, MAX_BASKETS, NO_ID, by_descending_count, check_entries};
 pub use builder::TransactionDbBuilder;
 pub(crate) use catalog::Catalog;
 pub use labels::Items;
@@ -32,10 +32,7 @@ pub(crate) use postings::Postings;
 pub use selection::Selection;
 pub use summary::Summary;
 #[cfg(feature = "io")]
-pub(crate) use {
-    baskets::{Drain, check_entries},
-    pairs::PairGroups,
-};
+pub(crate) use {baskets::Drain, pairs::PairGroups};
 
 use crate::{Error, Result};
 

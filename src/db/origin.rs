@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use super::{Baskets, Catalog};
+use crate::{Error, Result};
 
 /// What a result keeps of the database that it came from.
 pub(crate) struct Origin<T> {
@@ -48,6 +49,17 @@ impl<T> Origin<T> {
         self.basket_count == other.basket_count
             && (Arc::ptr_eq(&self.item_counts, &other.item_counts) || self.item_counts == other.item_counts)
             && (Arc::ptr_eq(&self.catalog, &other.catalog) || self.labels() == other.labels())
+    }
+
+    /// Fails unless both have as many baskets, and as many with each label. Their order may differ.
+    pub(crate) fn check_same_counts(&self, other: &Self) -> Result<()>
+    where
+        T: Hash + Eq,
+    {
+        let counts = self.ids_in(other).into_iter().map(|id| id.map_or(0, |id| other.item_counts[id as usize]));
+        let is_same = (self.basket_count, self.occurring_items()) == (other.basket_count, other.occurring_items())
+            && counts.eq(self.item_counts.iter().copied());
+        if is_same { Ok(()) } else { Err(Error::DatabaseMismatch) }
     }
 
     /// The items that are in at least `min_count` baskets.

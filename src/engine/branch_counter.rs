@@ -2,11 +2,10 @@
 
 use super::layout::{AlignedWords, Columns, FpTree, MaskRows, Projection, RowSource, Shape};
 use super::ranking::Ranking;
-use crate::Result;
 use crate::branchless::grow;
 use crate::db::Baskets;
 use crate::itemsets::TrieWalk;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 
 /// An FP-tree whose items are numbered as *keys*, rarest first. A set's lowest key is then the item
@@ -19,10 +18,10 @@ pub(crate) struct KeyedTree {
 
 impl KeyedTree {
     /// Builds the tree over the items for which `keep(id, count)` holds.
-    pub(crate) fn new(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool, monitor: &Monitor<'_>) -> Result<Self> {
-        let ranking = Ranking::new(baskets, keep, monitor);
+    pub(crate) fn new(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool, run: &Run) -> Flow<Self> {
+        let ranking = Ranking::new(baskets, keep, run);
         let mut tree = FpTree::default();
-        dispatch!(monitor.tuning().simd, simd => tree.fill(simd, &ranking, ranking.shape(false), monitor))?;
+        dispatch!(run.tuning().simd, simd => tree.fill(simd, &ranking, ranking.shape(false), run))?;
         let items = ranking.candidates.iter().rev().map(|candidate| (candidate.item, candidate.count)).collect();
         Ok(Self { tree, items })
     }
@@ -94,7 +93,7 @@ impl<'a> BranchCounter<'a> {
         simd: impl Kernels,
         walk: &TrieWalk<'_, SUBSETS>,
         len: usize,
-    ) -> Result<usize> {
+    ) -> Flow<usize> {
         let mut work = 0;
         if self.covered == 0 {
             simd.outlined(
@@ -120,7 +119,7 @@ impl<'a> BranchCounter<'a> {
 
     /// Turns `root`'s conditional pattern base into columns for its `partners`, which may repeat.
     #[inline(always)]
-    fn load(&mut self, simd: impl Kernels, root: u32, partners: impl Iterator<Item = u32>) -> Result<()> {
+    fn load(&mut self, simd: impl Kernels, root: u32, partners: impl Iterator<Item = u32>) -> Flow {
         let Self { tree, projection, masks, columns, column_of, covers, .. } = self;
         grow(column_of, tree.items.len());
         let mut keys = Vec::new();

@@ -3,16 +3,15 @@
 use std::cmp::Reverse;
 
 use super::layout::{Candidate, RowSource, Shape};
-use crate::Result;
 use crate::db::Baskets;
 use crate::db::NO_ID;
 use crate::interrupt::Interrupt;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 
 /// The baskets in terms of the root database's columns.
 pub(super) struct Ranking<'a> {
     baskets: &'a Baskets,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     /// In column order. Equal counts go by id.
     pub(super) candidates: Vec<Candidate>,
     /// By id: its column, or [`NO_ID`].
@@ -32,28 +31,27 @@ pub(crate) struct Share<'a> {
 
 impl<'a> Ranking<'a> {
     /// Ranks the items for which `keep(id, count)` holds.
-    pub(super) fn new(baskets: &'a Baskets, keep: impl Fn(u32, u32) -> bool, monitor: &'a Monitor<'a>) -> Self {
+    pub(super) fn new(baskets: &'a Baskets, keep: impl Fn(u32, u32) -> bool, run: &'a Run) -> Self {
         let mut candidates = kept_items(baskets, keep);
         candidates.sort_unstable_by_key(|candidate| (Reverse(candidate.count), candidate.item));
-        Self::in_order(baskets, candidates, monitor)
+        Self::in_order(baskets, candidates, run)
     }
 
     /// Keeps a shard's order, which is that of the counts in all baskets and not in its own.
-    pub(super) fn of_share(baskets: &'a Baskets, share: Share<'_>, min_count: u64, monitor: &'a Monitor<'a>) -> Self {
-        let mut ranking =
-            Self::in_order(baskets, kept_items(baskets, |_, count| u64::from(count) >= min_count), monitor);
+    pub(super) fn of_share(baskets: &'a Baskets, share: Share<'_>, min_count: u64, run: &'a Run) -> Self {
+        let mut ranking = Self::in_order(baskets, kept_items(baskets, |_, count| u64::from(count) >= min_count), run);
         ranking.is_owned = Some(ranking.candidates.iter().map(|candidate| (share.is_owned)(candidate.item)).collect());
         ranking.candidates.iter_mut().for_each(|candidate| candidate.item = share.ids[candidate.item as usize]);
         ranking
     }
 
-    fn in_order(baskets: &'a Baskets, mut candidates: Vec<Candidate>, monitor: &'a Monitor<'a>) -> Self {
+    fn in_order(baskets: &'a Baskets, mut candidates: Vec<Candidate>, run: &'a Run) -> Self {
         let mut columns = vec![NO_ID; baskets.item_counts().len()];
         for (candidate, column) in candidates.iter_mut().zip(0..) {
             candidate.column = column;
             columns[candidate.item as usize] = column;
         }
-        Self { baskets, monitor, candidates, columns, is_owned: None }
+        Self { baskets, run, candidates, columns, is_owned: None }
     }
 
     pub(super) fn shape(&self, whole_rows: bool) -> Shape {
@@ -99,10 +97,10 @@ impl RowSource for Ranking<'_> {
     }
 
     #[inline(always)]
-    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Flow {
         let columns = &self.columns[..];
         for row in 0..self.row_count() {
-            self.monitor.check_at(row)?;
+            self.run.check_at(row)?;
             for &item in self.baskets.row(row) {
                 visit(row, columns[item as usize]);
             }

@@ -1,15 +1,15 @@
 //! Counting listed sets, or all their subsets, in a database.
 
 use super::branch_counter::{BranchCounter, KeyedTree};
-use super::emit::{SetOutput, Step, send_sets};
+use super::emit::{SetOutput, send_sets};
 use super::keyed_sets::KeyedSets;
-use super::parallel::{self, Status, Task};
 use super::{Order, Strategy, search};
-use crate::Result;
-use crate::db::Baskets;
-use crate::itemsets::{SetTrie, TrieWalk};
-use crate::query::{Control, Goal, Lengths, Monitor, Target};
-use crate::results::{Collector, Output, Sink};
+use crate::db::{Baskets, check_entries};
+use crate::itemsets::{SetRecord, SetTrie, TrieWalk};
+use crate::query::{Goal, Lengths, Target};
+use crate::results::{Collector, Store};
+use crate::run::parallel::{self, Status, Task};
+use crate::run::{Flow, Held, Lease, Run, Sink};
 use crate::simd::{Kernels, dispatch};
 
 /// Which sets to count for each listed one.
@@ -21,45 +21,75 @@ pub(crate) enum Scope {
     Subsets(usize),
 }
 
-/// Counts `sets`, whose rows are sets of `baskets`' ids. A set that never occurs has the count 0.
-pub(crate) fn recount(baskets: &Baskets, sets: Baskets, scope: Scope, control: &Control) -> Result<KeyedSets> {
-    let control = control.for_intermediate_step();
-    let monitor = &Monitor::start(&control)?;
-    let tree = KeyedTree::new(baskets, |id, _| sets.item_count(id) > 0, monitor)?;
-    let mut counted = KeyedSets { trie: SetTrie::new(0), ids: tree.items.iter().map(|&(id, _)| id).collect() };
-    let keyed = sets.renumber(&counted.keys(baskets.item_counts().len()), counted.ids.len(), monitor)?;
+/// What a search takes for each entry and each row of its baskets: the rows, their lists and a projection.
+const SEARCH_BYTES_PER_CELL: u128 = 24;
 
-    let collector = Collector::new(monitor);
-    let lengths = Lengths::up_to(if let Scope::Subsets(max_len) = scope { max_len } else { usize::MAX });
-    let output = SetOutput { monitor, lengths, batches: &collector };
-    match scope {
-        Scope::Listed => send_sets(keyed.rows().map(|(keys, _)| (keys, 1)), &output as &dyn Output<Step>)?,
-        // With the sets as baskets, their subsets are the sets that occur at all.
-        Scope::Subsets(_) => search(
-            &keyed,
-            Goal { min_count: 1, target: Target::All, lengths },
-            Strategy::Vertical,
-            Order::Quickest,
-            monitor,
-            &output,
-        )?,
+/// Sets of a database's ids, waiting to be counted in it.
+pub(crate) struct ListedSets<'a> {
+    ids: Vec<u32>,
+    ends: Vec<u32>,
+    lease: Lease<'a>,
+    run: &'a Run,
+}
+
+impl<'a> ListedSets<'a> {
+    pub(crate) fn new(run: &'a Run) -> Self {
+        Self { ids: Vec::new(), ends: Vec::new(), lease: run.ledger.open(), run }
     }
-    counted.trie = SetTrie::of_sets(&collector.into_store(), counted.ids.len(), baskets.total_weight(), Some(monitor))?;
 
-    let collector = Collector::intermediate(monitor);
-    let walk = TrieWalk::new(&counted.trie, counted.trie.layers[0].children(0));
-    parallel::run(
-        Recount { tree: &tree, monitor, walk, counter: BranchCounter::new(&tree, 2), found: Vec::new() },
-        &collector,
-        monitor,
-    )?;
-    for batch in collector.into_store().into_batches() {
-        monitor.check()?;
-        for Found { depth, node, count } in batch {
-            counted.trie.layers[depth as usize].counts[node as usize] = count;
+    /// Adds a set of distinct ids, unless it is empty.
+    #[inline]
+    pub(crate) fn push(&mut self, ids: impl Iterator<Item = u32>) -> Flow {
+        let start = self.ids.len();
+        self.lease.reserve(&mut self.ids, ids.size_hint().1.unwrap_or(0))?;
+        self.lease.reserve(&mut self.ends, 1)?;
+        self.ids.extend(ids);
+        self.ends.extend((self.ids.len() > start).then_some(self.ids.len() as u32));
+        Ok(check_entries(self.ids.len())?)
+    }
+
+    /// A set that never occurs in `baskets` has the count 0.
+    pub(crate) fn count_in(self, baskets: &Baskets, scope: Scope) -> Flow<Held<'a, KeyedSets>> {
+        let Self { ids, ends, lease, run } = self;
+        let sets = Baskets::of_sets(ids, ends, baskets.item_counts().len());
+        let tree = KeyedTree::new(baskets, |id, _| sets.item_count(id) > 0, run)?;
+        let mut counted = KeyedSets { trie: SetTrie::new(0), ids: tree.items.iter().map(|&(id, _)| id).collect() };
+        let keyed = lease.hold(sets.renumber(&counted.keys(baskets.item_counts().len()), counted.ids.len(), run)?);
+        let (wanted, has_prefixes) =
+            (run.phase(0.4, || in_scope(keyed, scope, run))?, matches!(scope, Scope::Subsets(_)));
+        let lease;
+        (counted.trie, lease) =
+            SetTrie::of_sets(&wanted, counted.ids.len(), has_prefixes, baskets.total_weight(), run)?.into_parts();
+        drop(wanted);
+
+        let collector = Collector::intermediate(run);
+        let walk = TrieWalk::new(&counted.trie, counted.trie.layers[0].children(0));
+        let recount = Recount { tree: &tree, run, walk, counter: BranchCounter::new(&tree, 2), found: Vec::new() };
+        parallel::complete(recount, &collector, run)?;
+        for batch in collector.into_store().batches() {
+            run.check()?;
+            for &Found { depth, node, count } in batch {
+                counted.trie.layers[depth as usize].counts[node as usize] = count;
+            }
         }
+        Ok(lease.hold(counted))
     }
-    Ok(counted)
+}
+
+/// The sets to count for the `listed` ones, each with its items ascending.
+fn in_scope<'a>(listed: Held<'_, Baskets>, scope: Scope, run: &'a Run) -> Flow<Held<'a, Store<SetRecord>>> {
+    let collector = Collector::intermediate(run);
+    let lengths = Lengths::up_to(if let Scope::Subsets(max_len) = scope { max_len } else { usize::MAX });
+    let output = SetOutput { run, lengths, batches: &collector };
+    if let Scope::Listed = scope {
+        send_sets(listed.rows().map(|(keys, _)| (keys, 1)), &output)?;
+    } else {
+        // With the sets as baskets, their subsets are the sets that occur at all.
+        let _search = run.ledger.lease((listed.entry_count() + listed.row_count()) as u128 * SEARCH_BYTES_PER_CELL)?;
+        let goal = Goal { min_count: 1, target: Target::All, lengths };
+        search(&listed, goal, Strategy::Vertical, Order::Quickest, run, &output)?;
+    }
+    Ok(collector.into_store())
 }
 
 #[derive(Clone, Copy)]
@@ -72,7 +102,7 @@ struct Found {
 /// Counts every node of a trie of keys.
 struct Recount<'a> {
     tree: &'a KeyedTree,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     walk: TrieWalk<'a, false>,
     counter: BranchCounter<'a>,
     found: Vec<Found>,
@@ -81,9 +111,9 @@ struct Recount<'a> {
 impl Task for Recount<'_> {
     type Record = Found;
 
-    fn advance(&mut self, sink: &mut dyn Sink<Found>) -> Result<Status> {
+    fn advance(&mut self, _floor: u32, sink: &mut dyn Sink<Found>) -> Flow<Status> {
         self.found.clear();
-        let status = dispatch!(self.monitor.tuning().simd, simd => self.count_sets(simd))?;
+        let status = dispatch!(self.run.tuning().simd, simd => self.count_sets(simd))?;
         if !self.found.is_empty() {
             sink.accept(&[], &self.found)?;
         }
@@ -97,9 +127,9 @@ impl Task for Recount<'_> {
 
 impl Recount<'_> {
     #[inline(always)]
-    fn count_sets(&mut self, simd: impl Kernels) -> Result<Status> {
+    fn count_sets(&mut self, simd: impl Kernels) -> Flow<Status> {
         let mut work = 0;
-        while work < parallel::work_per_pause(self.monitor) {
+        while work < parallel::work_per_pause(self.run) {
             let Some(len) = self.walk.next(simd)? else { return Ok(Status::Done) };
             self.counter.moved_to(len);
             let key = self.walk.item(len - 1);

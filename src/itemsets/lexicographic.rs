@@ -1,6 +1,7 @@
 //! Sorting lists of ids as words are sorted in a dictionary, the first step in building a prefix tree.
 
 use crate::interrupt::{Interrupt, STEPS_PER_CHECK};
+use crate::results::pack;
 
 /// Ranges longer than this are split first, so that no single sort delays a cancellation.
 const LONGEST_SORT: usize = 1 << 19;
@@ -16,7 +17,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy, I: Interrupt>(
     list: impl Fn(H) -> &'a [u32],
     interrupt: &I,
 ) -> Result<(), I::Error> {
-    let id_bits = id_bits(id_bound);
+    let id_bits = id_bound.max(1).ilog2() + 1;
     let ids_per_key = (u64::BITS / id_bits) as usize;
     let mut unsorted = vec![(handles, 0)];
     let mut unchecked = 0;
@@ -39,23 +40,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy, I: Interrupt>(
     Ok(())
 }
 
-#[inline(always)]
-fn id_bits(id_bound: usize) -> u32 {
-    id_bound.max(1).ilog2() + 1
-}
-
-/// As many of `ids` as fit in `bits`, as a number that sorts as they do. Each is stored plus one, so
-/// that a list that has ended sorts first.
-#[inline(always)]
-pub(super) fn pack(ids: &[u32], id_bound: usize, bits: u32) -> u64 {
-    let id_bits = id_bits(id_bound);
-    let room = (bits / id_bits) as usize;
-    let ids = &ids[..ids.len().min(room)];
-    let packed = ids.iter().fold(0, |packed, &id| packed << id_bits | (u64::from(id) + 1));
-    packed.unbounded_shl((room - ids.len()) as u32 * id_bits)
-}
-
-pub(super) fn sort_by_packed_key<H, I: Interrupt>(mut run: &mut [(u64, H)], interrupt: &I) -> Result<(), I::Error> {
+fn sort_by_packed_key<H, I: Interrupt>(mut run: &mut [(u64, H)], interrupt: &I) -> Result<(), I::Error> {
     while run.len() > LONGEST_SORT {
         let mut sample: Vec<u64> = run.iter().step_by(run.len() / 101).map(|&(key, _)| key).collect();
         sample.sort_unstable();
@@ -72,14 +57,14 @@ pub(super) fn sort_by_packed_key<H, I: Interrupt>(mut run: &mut [(u64, H)], inte
     if run.len() < STEPS_PER_CHECK { Ok(()) } else { interrupt.check() }
 }
 
-type Run<'a, H> = &'a mut [(u64, H)];
+type Handles<'a, H> = &'a mut [(u64, H)];
 
 /// Moves the keys that are `in_front` there, and gives both parts.
 fn partition<'a, H, I: Interrupt>(
-    run: Run<'a, H>,
+    run: Handles<'a, H>,
     in_front: impl Fn(u64) -> bool,
     interrupt: &I,
-) -> Result<(Run<'a, H>, Run<'a, H>), I::Error> {
+) -> Result<(Handles<'a, H>, Handles<'a, H>), I::Error> {
     let mut front = 0;
     for index in 0..run.len() {
         interrupt.check_at(index)?;

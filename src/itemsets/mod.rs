@@ -1,7 +1,6 @@
 //! Frequent itemsets as a miner returns them.
 
 mod lexicographic;
-mod order;
 mod trie;
 mod view;
 mod walk;
@@ -13,8 +12,8 @@ use std::iter::FusedIterator;
 use std::sync::OnceLock;
 
 pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
-pub(crate) use order::{SORT_BYTES, order_by_count, sort_by_key_then_ids};
-pub(crate) use trie::{DepthSizes, Layer, NODE_BYTES, SetTrie};
+use trie::SortedSets;
+pub(crate) use trie::{DepthSizes, NODE_BYTES, SetTrie, Trail};
 pub use view::{Itemset, ItemsetBatch};
 pub(crate) use view::{SetRecord, set_at};
 pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
@@ -22,8 +21,9 @@ pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 use crate::Result;
 use crate::db::{AsLabel, Origin, Selection};
 use crate::interrupt::Never;
-use crate::query::{Monitor, Target};
+use crate::query::Target;
 use crate::results::{Slot, Slots, Store, format_share, write_table};
+use crate::run::{Flow, Held, Run};
 
 /// The collected result of mining.
 ///
@@ -109,7 +109,12 @@ impl<T> Itemsets<T> {
     /// [`TransactionDb::count`](crate::TransactionDb::count).
     pub fn count(&self, items: impl IntoIterator<Item: AsLabel<T>>) -> Option<u64> {
         let ids = self.origin.catalog.id_set(items).filter(|ids| !ids.is_empty())?;
-        self.index(None).ok()?.count(&ids, &mut Vec::with_capacity(ids.len())).filter(|&count| count > 0).map(u64::from)
+        let index = self.index.get_or_init(|| {
+            let Ok(sorted) = SortedSets::new(&self.sets, self.origin.labels().len(), self.is_complete(), &Never);
+            let Ok(index) = sorted.into_trie(self.origin.basket_count, &Never);
+            index
+        });
+        index.count(&ids, &mut Trail::new()).filter(|&count| count > 0).map(u64::from)
     }
 
     /// The sets here that lie within the given items, in the current order.
@@ -194,8 +199,7 @@ impl<T> Itemsets<T> {
     /// Puts the most frequent sets first. Ties go to the shorter set and then to the earlier
     /// labels, so the order does not depend on the miner.
     pub fn sort_by_count(&mut self) {
-        let Ok(order) = order_by_count(&self.sets, self.origin.labels().len(), u64::MAX, &Never);
-        self.sets.set_order(order);
+        self.sets.rank(self.origin.labels().len());
     }
 
     /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
@@ -252,13 +256,15 @@ impl<T> Itemsets<T> {
         Itemset::new(set_at(self.sets.locate(slot)), &self.origin)
     }
 
-    /// The prefix tree over the sets, built on first use. Only a `monitor` can make that fail.
-    pub(crate) fn index(&self, monitor: Option<&Monitor<'_>>) -> Result<&SetTrie> {
+    /// The prefix tree over complete sets, built on first use. It takes the same from the budget each time.
+    pub(crate) fn index<'a>(&'a self, run: &'a Run) -> Flow<Held<'a, &'a SetTrie>> {
         if let Some(index) = self.index.get() {
-            return Ok(index);
+            let bytes = self.len() as u128 * NODE_BYTES;
+            run.ledger.foresee(bytes + SortedSets::bytes(self.len()))?;
+            return Ok(run.ledger.lease(bytes)?.hold(index));
         }
-        let index = SetTrie::of_sets(&self.sets, self.origin.labels().len(), self.origin.basket_count, monitor)?;
-        Ok(self.index.get_or_init(|| index))
+        let index = SetTrie::of_sets(&self.sets, self.origin.labels().len(), true, self.origin.basket_count, run)?;
+        Ok(index.map(|index| self.index.get_or_init(|| index)))
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::lexicographic::{common_prefix, sort_lexicographically};
 use super::{SetRecord, set_at};
-use crate::Result;
 use crate::interrupt::Interrupt;
-use crate::query::Monitor;
 use crate::results::{Slot, Store};
+use crate::run::{Flow, Held, Lease, Run};
 use crate::simd::Kernels;
 
 /// The bytes that one node takes.
@@ -76,6 +77,66 @@ impl DepthSizes {
         }
         self.0[depth] += 1;
     }
+
+    pub(crate) fn bytes(&self) -> u128 {
+        self.0.iter().sum::<usize>() as u128 * NODE_BYTES
+    }
+}
+
+/// The items and nodes on the way to the set that was last looked up.
+pub(crate) type Trail = SmallVec<[(u32, u32); 16]>;
+
+/// Collected sets in the order of a trie, whose size is then known.
+pub(super) struct SortedSets<'a> {
+    sets: &'a Store<SetRecord>,
+    slots: Vec<(u64, Slot)>,
+    sizes: DepthSizes,
+}
+
+impl<'a> SortedSets<'a> {
+    pub(super) fn bytes(sets: usize) -> u128 {
+        sets as u128 * size_of::<(u64, Slot)>() as u128
+    }
+
+    /// The ids are below `id_bound`. Knowing that each set's prefixes are among `sets` spares a pass.
+    pub(super) fn new<I: Interrupt>(
+        sets: &'a Store<SetRecord>,
+        id_bound: usize,
+        has_prefixes: bool,
+        interrupt: &I,
+    ) -> Result<Self, I::Error> {
+        let ids = |slot: Slot| set_at(sets.locate(slot)).0;
+        let (mut slots, mut sizes) = (Vec::with_capacity(sets.len()), DepthSizes::default());
+        for slot in sets.slots() {
+            interrupt.check_at(slots.len())?;
+            sizes.add(ids(slot).len());
+            slots.push((0, slot));
+        }
+        sort_lexicographically(&mut slots, id_bound, ids, interrupt)?;
+        let mut previous: &[u32] = &[];
+        for (step, set) in slots.iter().take_while(|_| !has_prefixes).map(|&(_, slot)| ids(slot)).enumerate() {
+            interrupt.check_at(step)?;
+            (common_prefix(std::mem::replace(&mut previous, set), set) + 1..set.len()).for_each(|len| sizes.add(len));
+        }
+        Ok(Self { sets, slots, sizes })
+    }
+
+    pub(super) fn into_trie<I: Interrupt>(self, basket_count: u32, interrupt: &I) -> Result<SetTrie, I::Error> {
+        let mut trie = SetTrie::with_room(basket_count, &self.sizes);
+        let (mut previous, mut fetched) = (&[][..], Vec::new());
+        for part in self.slots.chunks(1 << 10) {
+            interrupt.check()?;
+            // The sets are now scattered in memory. A loop that only fetches them lets the cache
+            // misses overlap.
+            let sets = part.iter().map(|&(_, slot)| set_at(self.sets.locate(slot)));
+            fetched.extend(sets.map(|(ids, count)| (ids, count, ids[ids.len() - 1])));
+            for (ids, count, last) in fetched.drain(..) {
+                trie.push_path(std::mem::replace(&mut previous, ids), ids, last, count);
+            }
+        }
+        trie.close();
+        Ok(trie)
+    }
 }
 
 /// Sets as paths, all in one order of their items; siblings ascend. Layer 0 holds one node, the empty set.
@@ -102,43 +163,40 @@ impl SetTrie {
         trie
     }
 
-    /// Indexes collected sets whose ids are below `id_bound`. A `monitor` can stop the work.
-    pub(crate) fn of_sets(
+    /// Indexes collected sets as [`SortedSets`] does, within a run's budget.
+    pub(crate) fn of_sets<'a>(
         sets: &Store<SetRecord>,
         id_bound: usize,
+        has_prefixes: bool,
         basket_count: u32,
-        monitor: Option<&Monitor<'_>>,
-    ) -> Result<Self> {
-        if let Some(monitor) = monitor {
-            monitor.claim(sets.len() as u128 * (NODE_BYTES + size_of::<(u64, Slot)>() as u128))?;
-        }
-        let (mut slots, mut sizes) = (Vec::with_capacity(sets.len()), DepthSizes::default());
-        for slot in sets.slots() {
-            monitor.check_at(slots.len())?;
-            sizes.add(set_at(sets.locate(slot)).0.len());
-            slots.push((0, slot));
-        }
-        sort_lexicographically(&mut slots, id_bound, |slot| set_at(sets.locate(slot)).0, &monitor)?;
+        run: &'a Run,
+    ) -> Flow<Held<'a, Self>> {
+        let _sorting = run.ledger.lease(SortedSets::bytes(sets.len()))?;
+        let sorted = SortedSets::new(sets, id_bound, has_prefixes, run)?;
+        Ok(run.ledger.lease(sorted.sizes.bytes())?.hold(sorted.into_trie(basket_count, run)?))
+    }
 
-        let mut trie = Self::with_room(basket_count, &sizes);
-        let mut previous: &[u32] = &[];
-        let mut fetched = Vec::new();
-        for part in slots.chunks(1 << 10) {
-            monitor.check()?;
-            // The sets are now scattered in memory. A loop that only fetches them lets the cache
-            // misses overlap.
-            fetched.clear();
-            fetched.extend(
-                part.iter()
-                    .map(|&(_, slot)| set_at(sets.locate(slot)))
-                    .map(|(ids, count)| (ids, count, ids[ids.len() - 1])),
-            );
-            for &(ids, count, last) in &fetched {
-                trie.push_path(std::mem::replace(&mut previous, ids), ids, last, count);
-            }
+    /// Adds a deepest layer of `len` nodes, on `lease`. Each is given in order as its parent, item and count.
+    pub(crate) fn push_layer(
+        &mut self,
+        nodes: impl Iterator<Item = (u32, u32, u32)>,
+        len: usize,
+        lease: &Lease<'_>,
+        run: &Run,
+    ) -> Flow {
+        let mut layer = Layer { items: lease.vec(len)?, counts: lease.vec(len)?, child_bounds: Vec::new() };
+        let depth = self.layers.len() - 1;
+        let Layer { items: parents, child_bounds: bounds, .. } = &mut self.layers[depth];
+        lease.reserve(bounds, parents.len() + 1)?;
+        for (parent, item, count) in nodes {
+            run.check_at(layer.items.len())?;
+            bounds.resize(parent as usize + 1, layer.items.len() as u32);
+            layer.items.push(item);
+            layer.counts.push(count);
         }
-        trie.close();
-        Ok(trie)
+        bounds.resize(parents.len() + 1, len as u32);
+        self.layers.push(layer);
+        Ok(())
     }
 
     /// Appends a node in depth-first order.
@@ -179,14 +237,10 @@ impl SetTrie {
         }
     }
 
-    pub(crate) fn bytes(&self) -> u128 {
-        self.layers.iter().map(|layer| layer.items.len() as u128 * NODE_BYTES).sum()
-    }
-
     /// The node of a set whose items are in the trie's order. `trail` has the previous set's items
     /// and nodes, so that a set which starts alike is found from where they part.
     #[inline]
-    pub(crate) fn find(&self, items: &[u32], trail: &mut Vec<(u32, u32)>) -> Option<u32> {
+    pub(crate) fn find(&self, items: &[u32], trail: &mut Trail) -> Option<u32> {
         trail.truncate(trail.iter().zip(items).take_while(|((known, _), item)| known == *item).count());
         let mut node = trail.last().map_or(0, |&(_, node)| node);
         for (depth, &item) in items.iter().enumerate().skip(trail.len()) {
@@ -198,7 +252,7 @@ impl SetTrie {
 
     /// The count of a set, as [`find`](Self::find) finds it.
     #[inline]
-    pub(crate) fn count(&self, items: &[u32], trail: &mut Vec<(u32, u32)>) -> Option<u32> {
+    pub(crate) fn count(&self, items: &[u32], trail: &mut Trail) -> Option<u32> {
         self.find(items, trail).map(|node| self.layers[items.len()].counts[node as usize])
     }
 
@@ -211,7 +265,7 @@ impl SetTrie {
 
     /// Visits each set of `len` items in order. `visit` gets the nodes from the root down, and how
     /// many of them are the same as in the previous call.
-    pub(crate) fn for_each_path(&self, len: usize, mut visit: impl FnMut(&[u32], usize) -> Result<()>) -> Result<()> {
+    pub(crate) fn for_each_path(&self, len: usize, mut visit: impl FnMut(&[u32], usize) -> Flow) -> Flow {
         let mut path = vec![0; len + 1];
         for node in 0..self.layers[len].items.len() as u32 {
             path[len] = node;

@@ -6,6 +6,7 @@ use std::iter::FusedIterator;
 use std::sync::Arc;
 
 use crate::db::{AsLabel, Items, Origin, set_hash};
+use crate::results::Ranked;
 
 /// How a set is stored: its ids end at `end`, and start where the previous record's end.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +20,23 @@ pub(crate) struct SetRecord {
 pub(crate) fn set_at<'a>((ids, records, index): (&'a [u32], &[SetRecord], usize)) -> (&'a [u32], u32) {
     let start = index.checked_sub(1).map_or(0, |previous| records[previous].end);
     (&ids[start as usize..records[index].end as usize], records[index].count)
+}
+
+impl Ranked for SetRecord {
+    #[inline]
+    fn count(&self) -> u32 {
+        self.count
+    }
+
+    #[inline]
+    fn ids_at<'a>(ids: &'a [u32], records: &[Self], index: usize) -> &'a [u32] {
+        set_at((ids, records, index)).0
+    }
+
+    #[inline]
+    fn moved_to(self, ids: std::ops::Range<u32>) -> Self {
+        Self { end: ids.end, ..self }
+    }
 }
 
 /// A frequent itemset and its count: a cheap view into a result.

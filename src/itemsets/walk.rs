@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::SetTrie;
+use crate::Error;
+use crate::run::Flow;
 use crate::simd::Kernels;
-use crate::{Error, Result};
 
 /// The longest set of a trie that holds all subsets: one more item would make over 2³² nodes.
 pub(crate) const LONGEST_SET: usize = 32;
@@ -20,12 +21,12 @@ pub(crate) type SubsetWalk<'a> = TrieWalk<'a, true>;
 pub(crate) struct TrieWalk<'a, const SUBSETS: bool> {
     trie: &'a SetTrie,
     /// One for each depth from 1 down to the current node, and one more after `descend`.
-    steps: Vec<Step>,
+    stages: Vec<Stage>,
     depth: usize,
 }
 
 #[derive(Clone, Default)]
-struct Step {
+struct Stage {
     /// The siblings still to visit.
     remaining: Range<u32>,
     node: u32,
@@ -39,37 +40,37 @@ struct Step {
 impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
     /// A walk over the given single items and what is below them.
     pub(crate) fn new(trie: &'a SetTrie, roots: Range<u32>) -> Self {
-        let mut steps =
-            vec![Step::default(); trie.layers.len().clamp(2, if SUBSETS { LONGEST_SET + 1 } else { usize::MAX })];
-        steps[1].remaining = roots;
-        Self { trie, steps, depth: 1 }
+        let mut stages =
+            vec![Stage::default(); trie.layers.len().clamp(2, if SUBSETS { LONGEST_SET + 1 } else { usize::MAX })];
+        stages[1].remaining = roots;
+        Self { trie, stages, depth: 1 }
     }
 
     /// Moves to the next set and gives its length. It goes below a set only after `descend`.
     #[inline(always)]
-    pub(crate) fn next(&mut self, simd: impl Kernels) -> Result<Option<usize>> {
+    pub(crate) fn next(&mut self, simd: impl Kernels) -> Flow<Option<usize>> {
         while self.depth > 0 {
             let depth = self.depth;
-            let parent = self.steps[depth - 1].node;
-            let step = &mut self.steps[depth];
-            let Some(node) = step.remaining.next() else {
+            let parent = self.stages[depth - 1].node;
+            let stage = &mut self.stages[depth];
+            let Some(node) = stage.remaining.next() else {
                 self.depth -= 1;
                 continue;
             };
-            step.node = node;
-            step.item = self.trie.layers[depth].items[node as usize];
+            stage.node = node;
+            stage.item = self.trie.layers[depth].items[node as usize];
             if !SUBSETS {
                 return Ok(Some(depth));
             }
             let layer = &self.trie.layers[depth - 1];
-            for (subset, unvisited) in step.subsets.iter_mut().zip(&mut step.unvisited[..depth - 1]) {
-                let Some(found) = layer.seek(simd, unvisited.clone(), step.item) else {
-                    return Err(Error::IncompleteItemsets);
+            for (subset, unvisited) in stage.subsets.iter_mut().zip(&mut stage.unvisited[..depth - 1]) {
+                let Some(found) = layer.seek(simd, unvisited.clone(), stage.item) else {
+                    return Err(Error::IncompleteItemsets.into());
                 };
                 *subset = found;
                 unvisited.start = found + 1;
             }
-            step.subsets[depth - 1] = parent;
+            stage.subsets[depth - 1] = parent;
             return Ok(Some(depth));
         }
         Ok(None)
@@ -79,12 +80,13 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
     #[inline(always)]
     pub(crate) fn descend(&mut self) {
         let depth = self.depth;
-        let children = self.trie.layers[depth].children(self.steps[depth].node);
+        let children = self.trie.layers[depth].children(self.stages[depth].node);
         if !children.is_empty()
-            && let Some([step, below]) = self.steps.get_mut(depth..depth + 2)
+            && let Some([stage, below]) = self.stages.get_mut(depth..depth + 2)
         {
             below.remaining = children;
-            for (unvisited, &subset) in below.unvisited.iter_mut().zip(&step.subsets[..if SUBSETS { depth } else { 0 }])
+            for (unvisited, &subset) in
+                below.unvisited.iter_mut().zip(&stage.subsets[..if SUBSETS { depth } else { 0 }])
             {
                 *unvisited = self.trie.layers[depth - 1].children(subset);
             }
@@ -95,13 +97,13 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
     /// The node of the current set's prefix of `len` items.
     #[inline(always)]
     pub(crate) fn node(&self, len: usize) -> u32 {
-        self.steps[len].node
+        self.stages[len].node
     }
 
     /// The current set's item at `position`.
     #[inline(always)]
     pub(crate) fn item(&self, position: usize) -> u32 {
-        self.steps[position + 1].item
+        self.stages[position + 1].item
     }
 
     /// The items of the sets below the current set's first item, with repeats.
@@ -117,14 +119,14 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
 
     /// The single items still to visit.
     pub(crate) fn roots_left(&self) -> usize {
-        self.steps[1].remaining.len()
+        self.stages[1].remaining.len()
     }
 
     /// For each position in the current set's prefix of `len` items, the node of that prefix
     /// without the item there.
     #[inline(always)]
     pub(crate) fn subsets(&self, len: usize) -> &[u32] {
-        &self.steps[len].subsets[..len]
+        &self.stages[len].subsets[..len]
     }
 
     /// Gives away the later half of the shallowest siblings still to visit, unless that is all the
@@ -132,11 +134,11 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
     #[cfg_attr(not(feature = "rayon"), allow(dead_code))]
     pub(crate) fn split(&mut self) -> Option<Self> {
         let keep = |depth: usize| u32::from(depth == self.depth);
-        let depth = (1..=self.depth).find(|&depth| self.steps[depth].remaining.len() as u32 > keep(depth))?;
+        let depth = (1..=self.depth).find(|&depth| self.stages[depth].remaining.len() as u32 > keep(depth))?;
         let mut later = Self { depth, ..self.clone() };
-        let remaining = &mut self.steps[depth].remaining;
+        let remaining = &mut self.stages[depth].remaining;
         remaining.end = remaining.start + remaining.len() as u32 / 2;
-        later.steps[depth].remaining.start = remaining.end;
+        later.stages[depth].remaining.start = remaining.end;
         Some(later)
     }
 }

@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::{Eclat, FpGrowth, FrequentItemsetMiner, MiningJob, Plan};
 use crate::db::Baskets;
 use crate::engine::is_sparse;
+use crate::run::Run;
 use crate::{Itemsets, Query, Result, TransactionDb};
 
 /// Building an FP-tree costs several times what occurrence lists do. The two break even when the
@@ -112,6 +113,8 @@ impl<T> TransactionDb<T> {
     ///
     /// For an invalid query, cancellation or a deadline.
     pub fn min_count_for(&self, query: impl Into<Query>) -> Result<u64> {
-        Plan::new(&Auto::new(), self, &query.into())?.min_count()
+        let query = query.into();
+        let plan = Plan::new(&Auto {}, self, &query)?;
+        Ok(Run::call(&query.control, |run| plan.top_count(1, run))?.unwrap_or(plan.goal.min_count))
     }
 }

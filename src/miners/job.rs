@@ -2,16 +2,18 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Mutex;
 
 use super::FrequentItemsetMiner;
 use crate::db::Baskets;
 use crate::engine::emit::{Log, Step};
 use crate::engine::{self, Order, Strategy};
-use crate::query::{Goal, Monitor, Target};
-use crate::results::{Output, Position, Sink};
+use crate::query::{Goal, Target};
+use crate::run::parallel::{lock, unwrap_lock};
+use crate::run::{Flow, Output, Position, Run, Sink, Stop};
 use crate::{Error, Result};
 
-/// One run of a miner: the baskets as item ids, the checked query, and a place to report sets.
+/// One search by a miner: the baskets as item ids, the checked query, and a place to report sets.
 ///
 /// Only implementors of [`FrequentItemsetMiner`] meet this type; there is an example
 /// [there](FrequentItemsetMiner#writing-a-miner). Item `i` is the one labelled
@@ -19,12 +21,14 @@ use crate::{Error, Result};
 pub struct MiningJob<'a> {
     pub(super) baskets: &'a Baskets,
     pub(super) goal: Goal,
-    pub(super) monitor: &'a Monitor<'a>,
+    pub(super) run: &'a Run,
     pub(super) algorithm: &'static str,
     output: &'a dyn Output<Step>,
     log: Log,
     /// Opened at the first flush.
     sink: Option<Box<dyn Sink<Step> + 'a>>,
+    /// Why the job must end. The miner is only given an error to pass on, and cannot undo this by ignoring it.
+    stop: Mutex<Option<Stop>>,
 }
 
 impl MiningJob<'_> {
@@ -41,7 +45,7 @@ impl MiningJob<'_> {
 
     /// The least count of a wanted set. In a search for the top k it rises as sets are reported.
     pub fn min_count(&self) -> u64 {
-        self.goal.min_count.max(self.monitor.floor().into())
+        self.goal.min_count.max(self.output.floor().into())
     }
 
     /// Which sets to report.
@@ -90,7 +94,8 @@ impl MiningJob<'_> {
                 format_args!("distinct ids below {item_count}"),
             ));
         }
-        self.report_family(items, &[], count as u32)
+        let reported = self.report_family(items, &[], count as u32);
+        self.tell(reported)
     }
 
     /// Looks at the limits. [`report`](Self::report) does too, so this is needed only in long
@@ -100,27 +105,29 @@ impl MiningJob<'_> {
     ///
     /// If the work was cancelled or is past its deadline. Pass the error on.
     pub fn check(&self) -> Result<()> {
-        self.monitor.check()
+        self.tell(self.run.check())
     }
 
     /// Reports `required` together with each subset of `optional`.
-    pub(super) fn report_family(&mut self, required: &[u32], optional: &[u32], count: u32) -> Result<()> {
+    pub(super) fn report_family(&mut self, required: &[u32], optional: &[u32], count: u32) -> Flow {
         self.log.push_family(required, optional, count);
         if self.log.is_full(0) { self.flush() } else { Ok(()) }
     }
 
     /// Lets `miner` do a job, and gives the name of the one that did the work.
-    pub(super) fn run(
+    pub(super) fn perform(
         miner: &dyn FrequentItemsetMiner,
         baskets: &Baskets,
         goal: Goal,
-        monitor: &Monitor<'_>,
+        run: &Run,
         output: &dyn Output<Step>,
-    ) -> Result<&'static str> {
-        monitor.check()?;
-        let mut job =
-            MiningJob { baskets, goal, monitor, algorithm: miner.name(), output, log: Log::default(), sink: None };
-        miner.search(&mut job)?;
+    ) -> Flow<&'static str> {
+        run.check()?;
+        let (algorithm, log, stop) = (miner.name(), Log::default(), Mutex::default());
+        let mut job = MiningJob { baskets, goal, run, algorithm, output, log, sink: None, stop };
+        let searched = miner.search(&mut job);
+        unwrap_lock(std::mem::take(&mut job.stop)).map_or(Ok(()), Err)?;
+        searched?;
         if !job.log.steps.is_empty() {
             job.flush()?;
         }
@@ -130,14 +137,27 @@ impl MiningJob<'_> {
 
     /// Runs the shared depth-first search.
     pub(super) fn search(&self, strategy: Strategy) -> Result<()> {
-        engine::search(self.baskets, self.goal, strategy, Order::Quickest, self.monitor, self.output)
+        self.tell(engine::search(self.baskets, self.goal, strategy, Order::Quickest, self.run, self.output))
     }
 
-    pub(super) fn flush(&mut self) -> Result<()> {
-        self.monitor.check()?;
+    /// Keeps the cause of a stop, and gives the miner the nearest public error.
+    pub(super) fn tell(&self, flow: Flow) -> Result<()> {
+        flow.map_err(|stop| {
+            let told = match stop {
+                Stop::Failed(Error::DeadlineExceeded) => Error::DeadlineExceeded,
+                Stop::Failed(Error::MemoryBudget { budget }) => Error::MemoryBudget { budget },
+                Stop::Failed(Error::ResultLimit { limit }) => Error::ResultLimit { limit },
+                _ => Error::Cancelled,
+            };
+            lock(&self.stop).get_or_insert(stop);
+            told
+        })
+    }
+
+    pub(super) fn flush(&mut self) -> Flow {
+        self.run.check()?;
         let sink = self.sink.get_or_insert_with(|| self.output.open(&Position::default()));
-        // Halting keeps a miner that ignores the error from ending with a partial result.
-        self.log.flush(&mut **sink, std::iter::empty()).inspect_err(|_| self.monitor.halt())
+        self.log.flush(&mut **sink, std::iter::empty())
     }
 }
 

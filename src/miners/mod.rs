@@ -10,7 +10,6 @@ mod plan;
 mod take;
 #[cfg(test)]
 mod tests;
-mod top_k;
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -115,14 +114,16 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        Plan::new(self, db, &query.into())?.mine(db.origin())
+        let query = query.into();
+        Plan::new(self, db, &query)?.mine(db.origin(), &query.control)
     }
 
     /// Hands the itemsets to `callback` in batches as they are found, in no particular order and
     /// without keeping them, until it returns [`ControlFlow::Break`].
     ///
-    /// The callback runs on the working threads, one call at a time. If it panics, the panic
-    /// continues from here once those threads have stopped.
+    /// The callback runs on the working threads, one call at a time, and may use rayon or this crate.
+    /// If the calling thread belongs to a rayon pool, it runs on that thread alone. If it panics, the
+    /// panic continues from here once the other threads have stopped.
     ///
     /// ```
     /// use std::ops::ControlFlow;
@@ -151,7 +152,8 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        Plan::new(self, db, &query.into())?.stream(db.origin(), callback)
+        let query = query.into();
+        Plan::new(self, db, &query)?.stream(db.origin(), &query.control, callback)
     }
 
     /// Counts the itemsets, which can be far quicker than listing them.
@@ -172,7 +174,8 @@ pub trait FrequentItemsetMiner: Send + Sync {
     where
         Self: Sized,
     {
-        Plan::new(self, db, &query.into())?.count()
+        let query = query.into();
+        Plan::new(self, db, &query)?.count(&query.control)
     }
 }
 

@@ -3,83 +3,68 @@
 use std::borrow::Cow;
 
 use super::{FrequentItemsetMiner, MiningJob, SetSearch};
-use crate::db::{Baskets, Origin, Selection, marked_ids};
+use crate::db::{Baskets, ItemMarks, Selection, marked_ids};
 use crate::engine::emit::{RequiredOutput, Step, send_sets};
-use crate::itemsets::{Itemsets, Provenance, set_at};
-use crate::query::{Goal, Monitor, Query, Target};
-use crate::results::Output;
+use crate::itemsets::{Provenance, SetRecord, set_at};
+use crate::query::{Goal, Query, Target};
+use crate::results::Store;
+use crate::run::{Flow, Output, Run};
 use crate::{Result, TransactionDb};
 
-/// A checked query on a database, ready to run into any output.
+/// A checked query on a database.
 pub(crate) struct Plan<'a> {
-    miner: &'a dyn FrequentItemsetMiner,
-    /// The rows that hold the required items, without the excluded ones.
-    pub(super) baskets: Cow<'a, Baskets>,
-    /// The required items if they were taken out of `baskets`, to be added to every set.
-    implied: Vec<u32>,
-    requires_items: bool,
-    top_k: Option<u64>,
-    pub(super) goal: Goal,
-    pub(super) monitor: Monitor<'a>,
+    pub(crate) miner: &'a dyn FrequentItemsetMiner,
+    pub(crate) baskets: &'a Baskets,
+    /// Ascending.
+    pub(crate) required: Vec<u32>,
+    /// It may be shorter than the catalog.
+    pub(crate) excluded: ItemMarks,
+    pub(crate) top_k: Option<u64>,
+    pub(crate) goal: Goal,
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new<T>(
-        miner: &'a dyn FrequentItemsetMiner,
-        db: &'a TransactionDb<T>,
-        query: &'a Query,
-    ) -> Result<Self> {
-        let mut baskets = Cow::Borrowed(db.whole_baskets()?);
+    pub(crate) fn new<T>(miner: &'a dyn FrequentItemsetMiner, db: &'a TransactionDb<T>, query: &Query) -> Result<Self> {
+        let baskets = db.whole_baskets()?;
         let goal = query.resolve(baskets.total_weight(), miner.default_target())?;
-        let monitor = Monitor::start(&query.control)?;
-        let (mut implied, mut requires_items) = (Vec::new(), false);
-        if !query.required.is_empty() || !query.excluded.is_empty() {
-            let [is_required, is_excluded] =
-                [&query.required, &query.excluded].map(|items| Selection::union(items, db.origin()));
-            let (is_required, is_excluded) = (is_required?, is_excluded?);
-            let required = marked_ids(&is_required);
-            requires_items = !required.is_empty();
-            // An item that is in every row is in every closed or maximal set anyway.
-            let is_implied = |id: u32| goal.target == Target::All && is_required[id as usize];
-            let holds_all = |ids: &[u32]| {
-                ids.iter().filter(|&&id| is_required[id as usize] & !is_excluded[id as usize]).count() == required.len()
-            };
-            let weight = |_, ids: &[u32], weight| if holds_all(ids) { weight } else { 0 };
-            let derived = baskets.derive(weight, |id| !is_excluded[id as usize] && !is_implied(id), &monitor);
-            // What stopped this also stops the search at its first step, where a stream can report it.
-            baskets = Cow::Owned(derived.unwrap_or_else(|_| Baskets::with_items(db.labels().len())));
-            implied = required.into_iter().filter(|&id| is_implied(id)).collect();
+        let required = marked_ids(&Selection::union(&query.required, db.origin())?);
+        let excluded = Selection::union(&query.excluded, db.origin())?;
+        Ok(Self { miner, baskets, required, excluded, top_k: query.support.top_k(), goal })
+    }
+
+    /// The required items that are taken out of the baskets, and added to every set. Those in every row
+    /// are in every closed or maximal set anyway.
+    pub(crate) fn implied(&self) -> &[u32] {
+        if self.goal.target == Target::All { &self.required } else { &[] }
+    }
+
+    /// The rows that hold the required items, without the excluded and the implied ones.
+    pub(crate) fn narrowed(&self, run: &Run) -> Flow<Cow<'a, Baskets>> {
+        if self.required.is_empty() && self.excluded.is_clear() {
+            return Ok(Cow::Borrowed(self.baskets));
         }
-        Ok(Self { miner, baskets, implied, requires_items, top_k: query.support.top_k(), goal, monitor })
+        let (mut wanted, mut dropped) = (ItemMarks::new(), self.excluded.clone());
+        wanted.extend(self.required.iter().map(|&id| id as usize).filter(|&id| !self.excluded[id]));
+        dropped.extend(self.implied().iter().map(|&id| id as usize));
+        let holds_all = |ids: &[u32]| ids.iter().filter(|&&id| wanted[id as usize]).count() == self.required.len();
+        let weight = |_, ids: &[u32], weight| if holds_all(ids) { weight } else { 0 };
+        self.baskets.derive(weight, |id| !dropped[id as usize], run).map(Cow::Owned)
     }
 
-    /// Collects the sets. The top k are collected already, and need no second copy.
-    pub(super) fn mine<T>(&self, origin: &Origin<T>) -> Result<Itemsets<T>> {
-        let Some(k) = self.top_k else { return self.collect(origin) };
-        let (sets, provenance) = self.top(k)?;
-        self.monitor.add_results(sets.len() as u128)?;
-        self.monitor.finish();
-        Ok(Itemsets::new(origin.clone(), sets, provenance))
-    }
-
-    /// The count that the query's support comes to.
-    pub(crate) fn min_count(&self) -> Result<u64> {
-        self.top_k.map_or(Ok(self.goal.min_count), |k| Ok(self.race(k, false)?.min_count().into()))
-    }
-
-    /// Runs the miner once, and gives the name of the one that did the work.
-    pub(super) fn search(
+    /// Runs the miner once on [narrowed](Self::narrowed) baskets, and gives the name of the one that did the work.
+    pub(crate) fn search(
         &self,
         baskets: &Baskets,
         goal: Goal,
-        monitor: &Monitor<'_>,
+        run: &Run,
         output: &dyn Output<Step>,
-    ) -> Result<&'static str> {
-        if self.implied.is_empty() {
-            return MiningJob::run(self.miner, baskets, goal, monitor, output);
+    ) -> Flow<&'static str> {
+        let implied = self.implied();
+        if implied.is_empty() {
+            return MiningJob::perform(self.miner, baskets, goal, run, output);
         }
-        let (lengths, output) = (goal.lengths.beyond(self.implied.len()), RequiredOutput::new(&self.implied, output));
-        let algorithm = MiningJob::run(self.miner, baskets, Goal { lengths, ..goal }, monitor, &output)?;
+        let (lengths, output) = (goal.lengths.beyond(implied.len()), RequiredOutput::new(implied, output));
+        let algorithm = MiningJob::perform(self.miner, baskets, Goal { lengths, ..goal }, run, &output)?;
         if goal.min_count <= baskets.total_weight().into() {
             output.finish(baskets.total_weight())?;
         }
@@ -92,22 +77,17 @@ impl SetSearch for Plan<'_> {
         self.goal
     }
 
-    fn monitor(&self) -> &Monitor<'_> {
-        &self.monitor
+    fn send(&self, run: &Run, output: &dyn Output<Step>) -> Flow<Provenance> {
+        if let Some((sets, provenance)) = self.kept(run)? {
+            return send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output).map(|()| provenance);
+        }
+        let Goal { min_count, target, lengths } = self.goal;
+        let algorithm = self.search(&*self.narrowed(run)?, self.goal, run, output)?;
+        let complete = target == Target::All && lengths.min == 1 && self.required.is_empty();
+        Ok(Provenance { algorithm, min_count, target, complete, part: None })
     }
 
-    fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
-        let Goal { min_count, target, lengths } = self.goal;
-        let provenance = if let Some(k) = self.top_k {
-            let (sets, provenance) = self.top(k)?;
-            send_sets(sets.slots().map(|slot| set_at(sets.locate(slot))), output)?;
-            provenance
-        } else {
-            let algorithm = self.search(&self.baskets, self.goal, &self.monitor, output)?;
-            let complete = target == Target::All && lengths.min == 1 && !self.requires_items;
-            Provenance { algorithm, min_count, target, complete, part: None }
-        };
-        self.monitor.finish();
-        Ok(provenance)
+    fn kept(&self, run: &Run) -> Flow<Option<(Store<SetRecord>, Provenance)>> {
+        self.top_k.map(|k| self.top(k, run)).transpose()
     }
 }

@@ -31,12 +31,12 @@ use crate::simd::SimdLevel;
 #[derive(Clone)]
 #[must_use]
 pub struct Control {
-    pub(super) threads: Option<usize>,
-    pub(super) memory_budget: u64,
-    pub(super) max_results: u64,
-    pub(super) deadline: Option<Instant>,
-    pub(super) cancel: Option<CancelToken>,
-    pub(super) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    pub(crate) threads: Option<usize>,
+    pub(crate) memory_budget: u64,
+    pub(crate) max_results: u64,
+    pub(crate) deadline: Option<Instant>,
+    pub(crate) cancel: Option<CancelToken>,
+    pub(crate) on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     pub(crate) tuning: Tuning,
 }
 
@@ -56,16 +56,17 @@ impl Control {
 
     /// Works on at most this many threads at once, 1 or more.
     ///
-    /// Work starts on the calling thread. If it lasts, it is shared with the current rayon pool,
-    /// whose size is the default. With 1, or without the `rayon` feature, no other thread is used.
+    /// Work starts on the calling thread. If it lasts, the call starts threads of its own, so it never
+    /// waits for a pool that is busy. The size of the current rayon pool is the default, and also bounds
+    /// such threads over all calls at once. With 1, or without the `rayon` feature, no other thread is used.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = Some(threads);
         self
     }
 
-    /// The most bytes that a collected result may take. It also bounds the tables from which rules
-    /// are drawn and the levels of [`Apriori`](crate::Apriori), but not the working memory that is
-    /// proportional to the database.
+    /// The most bytes that the call may hold at once: its result, and all the tables and indexes on the
+    /// way to it, whether or not an earlier call built them. The search's copy of the database, and a
+    /// few megabytes of buffers for each thread, come on top.
     pub fn memory_budget(mut self, bytes: u64) -> Self {
         self.memory_budget = bytes;
         self
@@ -92,7 +93,7 @@ impl Control {
     }
 
     /// Reports progress as the work goes, up to thousands of times a second, and once when it is
-    /// done. Calls come from the working threads, one at a time, and should be quick.
+    /// done. Calls come from the calling thread, and should be quick.
     pub fn on_progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.on_progress = Some(Arc::new(callback));
         self
@@ -105,19 +106,6 @@ impl Control {
     pub fn tuned(mut self, columns: bool, eager: bool) -> Self {
         self.tuning = Tuning { columns, eager, ..self.tuning };
         self
-    }
-
-    pub(crate) fn is_single_threaded(&self) -> bool {
-        self.threads == Some(1)
-    }
-
-    pub(crate) fn budget(&self) -> u64 {
-        self.memory_budget
-    }
-
-    /// The same limits for a step on the way, whose results are not the caller's.
-    pub(crate) fn for_intermediate_step(&self) -> Self {
-        Self { max_results: u64::MAX, on_progress: None, ..self.clone() }
     }
 }
 
@@ -151,7 +139,7 @@ pub(crate) struct Tuning {
     pub(crate) simd: SimdLevel,
     /// Whether conditional databases may become bit masks and columns.
     pub(crate) columns: bool,
-    /// Whether to merge, squeeze, skip ties, pause and share work as often as possible, not only when it pays.
+    /// Whether to merge, squeeze, guess, give up a guess, pause and share work as often as possible, not only when it pays.
     pub(crate) eager: bool,
 }
 
@@ -192,8 +180,8 @@ impl CancelToken {
 /// How far a call has got; see [`Control::on_progress`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Progress {
-    pub(super) fraction: f64,
-    pub(super) results: u64,
+    pub(crate) fraction: f64,
+    pub(crate) results: u64,
 }
 
 impl Progress {

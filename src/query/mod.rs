@@ -1,7 +1,6 @@
 //! What is asked of a miner, and the limits on the work.
 
 mod control;
-mod monitor;
 mod support;
 
 use std::fmt;
@@ -9,7 +8,6 @@ use std::str::FromStr;
 
 pub(crate) use control::Tuning;
 pub use control::{CancelToken, Control, Progress};
-pub(crate) use monitor::Monitor;
 pub use support::Support;
 
 use crate::db::Selection;

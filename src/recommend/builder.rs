@@ -1,8 +1,10 @@
 //! Fitting a recommender to a database.
 
 use super::{Recommender, Scoring};
-use crate::query::Monitor;
-use crate::{Auto, Control, Error, FrequentItemsetMiner, Query, Result, RuleQuery, Support, TransactionDb};
+use crate::miners::Plan;
+use crate::rules::RuleSource;
+use crate::run::{Flow, Run};
+use crate::{Auto, Control, Query, Result, RuleQuery, Support, TransactionDb};
 
 /// Longer rules multiply the model's size.
 const DEFAULT_MAX_LEN: usize = 3;
@@ -85,12 +87,15 @@ impl RecommenderBuilder {
     ///
     /// As for [`TransactionDb::mine_rules`].
     pub fn fit<T>(&self, db: &TransactionDb<T>) -> Result<Recommender<T>> {
+        Run::call(&self.query().control, |run| self.fit_in(db, run))
+    }
+
+    pub(super) fn fit_in<T>(&self, db: &TransactionDb<T>, run: &Run) -> Flow<Recommender<T>> {
         let query = self.query();
-        let support = self.support.map_or_else(|| Self::default_min_count(db, &query).map(Support::Count), Ok)?;
-        let (rules, barred) = (db.mine_rules(support, &query)?, query.barred_consequents(db.origin())?);
-        let control = query.control.for_intermediate_step();
-        let monitor = Monitor::start(&control)?;
-        Ok(Recommender::new(rules, self.scoring, &barred, &monitor)?.fill_with_popular(self.fills_up))
+        let support = self.support.map_or_else(|| Self::default_min_count(db, &query, run).map(Support::Count), Ok)?;
+        let (rules, _lease) = RuleSource::from((db, support)).collect(&query, run)?.into_parts();
+        let barred = query.barred_consequents(db.origin())?;
+        Ok(Recommender::new(rules, self.scoring, &barred, run)?.fill_with_popular(self.fills_up))
     }
 
     pub(super) fn query(&self) -> RuleQuery {
@@ -98,20 +103,12 @@ impl RecommenderBuilder {
         self.rules.clone().or_bounded_by(DEFAULT_MAX_LEN, 1).control(control)
     }
 
-    fn default_min_count<T>(db: &TransactionDb<T>, query: &RuleQuery) -> Result<u64> {
-        let min_count = db.min_count_for(Support::Fraction(DEFAULT_SUPPORT))?.max(2);
-        let control = query.control.for_intermediate_step();
-        let itemsets = |support| Query::new(support).max_len(query.longest().max(1));
-        match Auto::new()
-            .count(db, itemsets(Support::Count(min_count)).control(control.clone().max_results(DEFAULT_MAX_ITEMSETS)))
-        {
-            Err(Error::ResultLimit { .. }) => {
-                // Just above the count of the last set that fits, as any number may tie with it.
-                let last = db.min_count_for(itemsets(Support::TopK(DEFAULT_MAX_ITEMSETS)).control(control))?;
-                Ok(last + last / 256 + 1)
-            }
-            counted => counted.map(|_| min_count),
-        }
+    fn default_min_count<T>(db: &TransactionDb<T>, query: &RuleQuery, run: &Run) -> Flow<u64> {
+        let min_count = Support::Fraction(DEFAULT_SUPPORT).min_count(db.origin().basket_count)?.max(2);
+        let itemsets = Query::new(Support::TopK(DEFAULT_MAX_ITEMSETS + 1)).max_len(query.longest().max(1));
+        let crowded = run.phase(0.2, || Plan::new(&Auto::new(), db, &itemsets)?.top_count(min_count, run))?;
+        // Just above the count of the last set that fits, as any number may tie with it.
+        Ok(crowded.map_or(min_count, |last| last + last / 256 + 1))
     }
 }
 

@@ -4,8 +4,9 @@ use std::fmt;
 use std::hash::Hash;
 
 use super::basket::Basket;
-use super::{Recommender, RecommenderBuilder, map_in_parallel};
-use crate::query::Monitor;
+use super::{Recommender, RecommenderBuilder};
+use crate::run::parallel::map_pieces;
+use crate::run::{Flow, Run};
 use crate::{Error, Result, TransactionDb};
 
 /// Test baskets for one thread at a time. The number is fixed, so that sums do not depend on threads.
@@ -184,25 +185,26 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
     ///
     /// If `k` is 0.
     pub fn evaluate(&self, test: &TransactionDb<T>, k: usize) -> Result<Evaluation> {
-        self.evaluate_with(test, k, &Monitor::start(&crate::Control::new())?)
+        Run::call(&crate::Control::new(), |run| self.evaluate_with(test, k, run))
     }
 
-    fn evaluate_with(&self, test: &TransactionDb<T>, k: usize, monitor: &Monitor<'_>) -> Result<Evaluation> {
+    fn evaluate_with(&self, test: &TransactionDb<T>, k: usize, run: &Run) -> Flow<Evaluation> {
         if k == 0 {
-            return Err(Error::invalid("k", 0, "at least 1"));
+            return Err(Error::invalid("k", 0, "at least 1").into());
         }
         let (baskets, own_ids) = (test.whole_baskets()?, test.origin().ids_in(&self.rules.origin));
         let own_items: Vec<Option<u32>> = own_ids.into_iter().map(|id| Some(self.popularity[id? as usize])).collect();
         let catalog_size = self.rules.origin.occurring_items();
         let empty = || Evaluation::new(k, catalog_size);
-        let evaluate_part = |&first: &usize| {
+        let evaluate_part = |(): &mut (), piece: usize| {
+            let first = piece * BASKETS_PER_PART;
             let mut part = empty();
             for (ids, weight) in (first..baskets.row_count().min(first + BASKETS_PER_PART))
                 .map(|row| (baskets.row(row), baskets.weight(row)))
             {
                 let mut rest = Basket::new(ids.iter().filter_map(|&id| own_items[id as usize]).collect());
                 for &hidden in ids.iter().filter(|_| ids.len() > 1) {
-                    monitor.check()?;
+                    run.check()?;
                     let (hidden, weight) = (own_items[hidden as usize], weight.into());
                     rest.hide(hidden);
                     part.recommender.record(self.rank(&rest, k, |_| true).iter().map(|pick| pick.item), hidden, weight);
@@ -217,10 +219,7 @@ impl<T: Hash + Eq + Send + Sync> Recommender<T> {
             }
             Ok(part)
         };
-        let firsts: Vec<usize> = (0..baskets.row_count()).step_by(BASKETS_PER_PART).collect();
-        let parts: Result<Vec<_>> =
-            map_in_parallel(&firsts, monitor.control().is_single_threaded(), evaluate_part).into_iter().collect();
-        Ok(empty().merge(parts?))
+        Ok(empty().merge(map_pieces(baskets.row_count().div_ceil(BASKETS_PER_PART), run, evaluate_part)?))
     }
 }
 
@@ -247,16 +246,19 @@ impl RecommenderBuilder {
             .rows()
             .scan(0, |next, (_, weight)| Some(std::mem::replace(next, *next + u64::from(weight))))
             .collect();
-        let control = self.query().control.for_intermediate_step();
-        let monitor = Monitor::start(&control)?;
-        let evaluate_fold = |fold: u64| {
-            let among_first = |baskets: u64| (baskets + fold_count - 1 - fold) / fold_count;
-            let moved =
-                |row: usize, weight| (among_first(firsts[row] + u64::from(weight)) - among_first(firsts[row])) as u32;
-            let (training, test) = db.partition(moved, &monitor)?;
-            self.fit(&training)?.evaluate_with(&test, k, &monitor)
-        };
-        Ok(Evaluation::new(k, db.origin().occurring_items())
-            .merge((0..fold_count).map(evaluate_fold).collect::<Result<Vec<_>>>()?))
+        Run::call(&self.query().control.max_results(u64::MAX), |run| {
+            let evaluate_fold = |fold: u64| {
+                let among_first = |baskets: u64| (baskets + fold_count - 1 - fold) / fold_count;
+                let moved = |row: usize, weight| {
+                    (among_first(firsts[row] + u64::from(weight)) - among_first(firsts[row])) as u32
+                };
+                let (training, test) = db.partition(moved, run)?;
+                run.phase(1.0 / (fold_count - fold) as f64, || {
+                    self.fit_in(&training, run)?.evaluate_with(&test, k, run)
+                })
+            };
+            let parts: Flow<Vec<_>> = (0..fold_count).map(evaluate_fold).collect();
+            parts.map(|parts| Evaluation::new(k, db.origin().occurring_items()).merge(parts))
+        })
     }
 }

@@ -1,11 +1,14 @@
 //! Collected results.
 
-use crate::interrupt::Interrupt;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
+use fixedbitset::FixedBitSet;
+
+use super::{Pile, Ranked};
+use crate::interrupt::{Interrupt, Never};
 use crate::{Error, Result};
 
 /// Fails past the most results in one collection, which lets indexes over them use `u32`.
-pub(super) fn check_collected(results: u64) -> Result<()> {
+pub(crate) fn check_collected(results: u64) -> Result<()> {
     let limit = u32::MAX.into();
     if results > limit { Err(Error::Overflow { what: "collected results", limit }) } else { Ok(()) }
 }
@@ -76,18 +79,37 @@ impl<R> Store<R> {
         Slots { store: self, index: 0, end: self.len(), stored: Slot::default() }
     }
 
-    /// The slots of the list, in the order in which their records were found.
-    pub(crate) fn stored_slots(&self, monitor: &Monitor<'_>) -> Result<impl Iterator<Item = Slot> + use<'_, R>> {
-        let index = |slot: Slot| self.starts[slot.chunk as usize] + slot.record as usize;
-        let mut is_listed = vec![self.order.is_none(); self.starts[self.chunks.len()]];
-        for (step, &slot) in self.order.iter().flatten().enumerate() {
-            monitor.check_at(step)?;
-            is_listed[index(slot)] = true;
+    /// By position in the stored order, whether the record is in the list.
+    fn listed<I: Interrupt>(&self, interrupt: &I) -> Result<FixedBitSet, I::Error> {
+        let mut listed = FixedBitSet::with_capacity(self.starts[self.chunks.len()]);
+        listed.set_range(.., self.order.is_none());
+        for (step, slot) in self.order.iter().flatten().enumerate() {
+            interrupt.check_at(step)?;
+            listed.insert(self.starts[slot.chunk as usize] + slot.record as usize);
         }
+        Ok(listed)
+    }
+
+    /// The slots of the list, in the stored order.
+    pub(crate) fn stored_slots<'a>(&'a self, run: &'a Run) -> Flow<impl Iterator<Item = Slot> + use<'a, R>> {
+        let listed = run.ledger.lease(self.starts[self.chunks.len()] as u128 / 8)?.hold(self.listed(run)?);
         let slots = |(stored, chunk): (&Chunk<R>, u32)| {
             (0..stored.records.len() as u32).map(move |record| Slot { chunk, record })
         };
-        Ok(self.chunks.iter().zip(0..).flat_map(slots).filter(move |&slot| is_listed[index(slot)]))
+        let stored = self.chunks.iter().zip(0..).flat_map(slots).enumerate();
+        Ok(stored.filter(move |&(index, _)| listed[index]).map(|(_, slot)| slot))
+    }
+
+    /// Stores the list anew, in the order of [`Ranked`]. Its ids are below `id_bound`.
+    pub(crate) fn rank(&mut self, id_bound: usize)
+    where
+        R: Ranked,
+    {
+        let (Ok(listed), mut positions) = (self.listed(&Never), 0..);
+        let is_listed = |_: &R| positions.next().is_some_and(|position| listed[position]);
+        self.order = None;
+        let Ok(ranked) = Pile::ranked(std::mem::take(&mut self.chunks), is_listed, id_bound, u64::MAX, &Never);
+        *self = Self::new(ranked.into_chunks());
     }
 
     /// The records in the order in which they were found.
@@ -100,7 +122,8 @@ impl<R> Store<R> {
         self.chunks.into_iter().map(|chunk| chunk.records)
     }
 
-    pub(crate) fn set_order(&mut self, order: Vec<Slot>) {
+    pub(crate) fn set_order(&mut self, mut order: Vec<Slot>) {
+        order.shrink_to_fit();
         self.order = Some(order);
     }
 }

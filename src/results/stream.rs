@@ -2,10 +2,10 @@
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use super::{Output, Position, Sink};
-use crate::query::Monitor;
+use crate::run::parallel::unwrap_lock;
+use crate::run::{Flow, Output, Position, Run, Sink, Stop};
 use crate::{Error, Result};
 
 /// Why a stream ended.
@@ -76,14 +76,15 @@ impl StreamSummary {
 
 /// Lets one thread at a time reach a stream's receiver, and none once the stream has stopped.
 pub(crate) struct Gate<'a, Receiver> {
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     /// The receiver, and what closed the gate.
     state: Mutex<(Receiver, Option<Result<StopReason>>)>,
 }
 
 impl<'a, Receiver> Gate<'a, Receiver> {
-    pub(crate) fn new(monitor: &'a Monitor<'a>, receiver: Receiver) -> Self {
-        Self { monitor, state: Mutex::new((receiver, None)) }
+    pub(crate) fn new(run: &'a Run, receiver: Receiver) -> Self {
+        run.expect_callbacks();
+        Self { run, state: Mutex::new((receiver, None)) }
     }
 
     /// Offers `results` results. `send` is told how many of them the result limit lets through.
@@ -91,13 +92,14 @@ impl<'a, Receiver> Gate<'a, Receiver> {
         &self,
         results: usize,
         send: impl FnOnce(&mut Receiver, usize) -> Result<ControlFlow<()>>,
-    ) -> Result<()> {
+    ) -> Flow {
         // A poisoned lock means that the receiver panicked, and that panic is on its way up.
-        let _delivering = self.monitor.delivering.lock().map_err(|_| Error::Cancelled)?;
-        let (receiver, closed) = &mut *self.state.lock().map_err(|_| Error::Cancelled)?;
-        self.monitor.check()?;
-        let allowed = self.monitor.results_left().min(results as u64) as usize;
-        self.monitor.add_results(allowed as u128)?;
+        let (receiver, closed @ None) = &mut *self.state.lock().map_err(|_| Stop::Declined)? else {
+            return Err(Stop::Declined);
+        };
+        self.run.check()?;
+        let allowed = self.run.results_left().min(results as u64) as usize;
+        self.run.add_results(allowed as u128)?;
         let flow = if allowed == 0 { Ok(ControlFlow::Continue(())) } else { send(receiver, allowed) };
         *closed = Some(match flow {
             Ok(ControlFlow::Continue(())) if allowed == results => return Ok(()),
@@ -105,21 +107,22 @@ impl<'a, Receiver> Gate<'a, Receiver> {
             Ok(ControlFlow::Break(())) => Ok(StopReason::Callback),
             Err(error) => Err(error),
         });
-        self.monitor.halt();
-        Err(Error::Cancelled)
+        Err(Stop::Declined)
     }
 
     /// Explains how the search that fed this gate ended.
-    pub(crate) fn close(self, search: Result<()>) -> Result<StreamSummary> {
-        let (_, closed) = self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let stop_reason = match (closed, search) {
+    pub(crate) fn close(self, search: Flow) -> Result<StreamSummary> {
+        let stop_reason = match (unwrap_lock(self.state).1, search.map_err(Error::from)) {
             (Some(cause), _) => cause?,
             (None, Ok(())) => StopReason::Finished,
             (None, Err(Error::Cancelled)) => StopReason::Cancelled,
             (None, Err(Error::DeadlineExceeded)) => StopReason::DeadlineExceeded,
             (None, Err(error)) => return Err(error),
         };
-        Ok(StreamSummary { delivered: self.monitor.results(), stop_reason })
+        if stop_reason != StopReason::Finished {
+            self.run.cut_short();
+        }
+        Ok(StreamSummary { delivered: self.run.results(), stop_reason })
     }
 }
 
@@ -135,7 +138,7 @@ impl<R> Output<R> for Streamer<'_, R> {
 }
 
 impl<R> Sink<R> for &Streamer<'_, R> {
-    fn accept(&mut self, ids: &[u32], records: &[R]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], records: &[R]) -> Flow {
         self.deliver(records.len(), |callback, allowed| Ok(callback(ids, &records[..allowed])))
     }
 }

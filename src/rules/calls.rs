@@ -3,7 +3,10 @@
 use std::hash::Hash;
 use std::ops::ControlFlow;
 
-use super::{RuleBatch, RuleQuery, RuleSource, Rules};
+use super::sides::Places;
+use super::{RuleBatch, RuleQuery, RuleSearch, RuleSource, Rules};
+use crate::results::Collector;
+use crate::run::{Flow, Run};
 use crate::{Itemsets, Result, StreamSummary, Support, TransactionDb};
 
 impl<T> TransactionDb<T> {
@@ -24,7 +27,7 @@ impl<T> TransactionDb<T> {
     ///
     /// For an invalid support or query, and when a limit of its [`Control`](crate::Control) is hit.
     pub fn mine_rules(&self, support: Support, query: impl Into<RuleQuery>) -> Result<Rules<T>> {
-        RuleSource::from((self, support)).collect(&query.into())
+        RuleSource::from((self, support)).mine(&query.into())
     }
 
     /// Hands the rules that have the given support to `callback` in batches, as
@@ -66,7 +69,7 @@ impl<T> Itemsets<T> {
     /// [`rules_with_db`](Self::rules_with_db) then. Also for an invalid query, and when a limit of
     /// its [`Control`](crate::Control) is hit.
     pub fn rules(&self, query: impl Into<RuleQuery>) -> Result<Rules<T>> {
-        RuleSource::from(self).collect(&query.into())
+        RuleSource::from(self).mine(&query.into())
     }
 
     /// Collects the rules of these itemsets and of all their subsets, recounting in `db` whatever
@@ -92,7 +95,13 @@ impl<T> Itemsets<T> {
     {
         let query = query.into();
         query.check()?;
-        RuleSource::recounted(self, &self.subset_counts(db, query.longest(), &query.control)?).collect(&query)
+        let search = RuleSearch { query: &query, places: &Places::new(&query.sides, &self.origin)? };
+        Run::call(&query.control, |run| {
+            let counts = run.phase(0.5, || self.subset_counts(db, query.longest(), run))?;
+            let collector = Collector::new(run);
+            search.generate(&counts.trie, counts.ids().into_iter(), run, &collector)?;
+            Flow::Ok(Rules { origin: self.origin.clone(), rules: collector.into_store().into_inner() })
+        })
     }
 
     /// Hands the rules to `callback` in batches, as

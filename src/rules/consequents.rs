@@ -2,10 +2,11 @@
 //!
 //! Subsets of the itemset are masks with a bit for each position in the trie's order.
 
+use crate::Error;
 use crate::branchless::set_bits;
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
+use crate::run::Flow;
 use crate::simd::Kernels;
-use crate::{Error, Result};
 
 /// The logarithm of the most subsets remembered: all those of a set of this length.
 const MEMO_BITS: usize = 12;
@@ -13,11 +14,11 @@ const MEMO_BITS: usize = 12;
 /// Remembers where subsets of the walk's sets are in the trie. A set mostly needs the subsets that
 /// its parent needed, plus its own last item, so a lookup takes about one step instead of a descent.
 pub(super) struct SubsetMemo {
-    entries: Vec<Entry>,
+    entries: Vec<Remembered>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct Remembered {
     positions: u32,
     /// The node of the set up to the last of `positions`, which fixes the items that they stand for.
     owner: u32,
@@ -27,7 +28,7 @@ struct Entry {
 
 impl SubsetMemo {
     pub(super) fn new(sets: &SetTrie) -> Self {
-        Self { entries: vec![Entry::default(); 1 << sets.layers.len().min(MEMO_BITS)] }
+        Self { entries: vec![Remembered::default(); 1 << sets.layers.len().min(MEMO_BITS)] }
     }
 
     /// The count of the subset of the walk's set with these `positions`, at least one.
@@ -38,10 +39,10 @@ impl SubsetMemo {
         sets: &SetTrie,
         walk: &SubsetWalk<'_>,
         positions: u32,
-    ) -> Result<u32> {
+    ) -> Flow<u32> {
         let last_slot = self.entries.len() - 1;
         let slot = |positions: u32| (positions ^ positions >> MEMO_BITS) as usize & last_slot;
-        let mut known = Entry::default();
+        let mut known = Remembered::default();
         let mut prefix = positions;
         while let Some(last) = prefix.checked_ilog2() {
             let entry = self.entries[slot(prefix)];
@@ -54,10 +55,10 @@ impl SubsetMemo {
         for position in set_bits((positions ^ prefix).into()) {
             let depth = known.positions.count_ones() as usize;
             let Some(node) = sets.child(simd, depth, known.node, walk.item(position)) else {
-                return Err(Error::IncompleteItemsets);
+                return Err(Error::IncompleteItemsets.into());
             };
             let (positions, count) = (known.positions | 1 << position, sets.layers[depth + 1].counts[node as usize]);
-            known = Entry { positions, owner: walk.node(position + 1), node, count };
+            known = Remembered { positions, owner: walk.node(position + 1), node, count };
             self.entries[slot(positions)] = known;
         }
         Ok(known.count)

@@ -2,53 +2,54 @@
 
 use super::consequents::{Outlook, Split, SubsetMemo};
 use super::sides::{Place, Places, Side};
-use super::{RuleQuery, RuleRecord};
+use super::{RuleQuery, RuleRecord, RuleSearch};
+use crate::Error;
 use crate::branchless::{grow, set_bits};
-use crate::engine::parallel::{self, Status, Task};
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk};
-use crate::query::Monitor;
-use crate::results::{Output, Sink};
+use crate::run::parallel::{self, Status, Task};
+use crate::run::{Flow, Output, Run, Sink};
 use crate::simd::{Kernels, dispatch};
-use crate::{Error, Result};
 
 /// Rules after which a batch is passed on; it then still fits the second-level cache.
 pub(super) const RULES_PER_BATCH: usize = 1 << 12;
 /// Roughly the cycles that trying one split takes.
 const SPLIT_CYCLES: usize = 32;
 
-/// Sends the rules of all sets in `sets` to `output`. `ids` gives the id for each of the trie's keys.
-pub(super) fn generate(
-    sets: &SetTrie,
-    ids: impl Iterator<Item = u32>,
-    query: &RuleQuery,
-    places: &Places,
-    monitor: &Monitor<'_>,
-    output: &dyn Output<RuleRecord>,
-) -> Result<()> {
-    let roots = sets.layers[0].children(0);
-    let mut items: Vec<Item> = ids.map(|id| Item { id, count: 0, place: places.of(id) }).collect();
-    for node in roots.clone() {
-        items[sets.layers[1].items[node as usize] as usize].count = sets.layers[1].counts[node as usize];
+impl RuleSearch<'_> {
+    /// Sends the rules of all sets in `sets` to `output`. `ids` gives the id for each of the trie's keys.
+    pub(crate) fn generate(
+        &self,
+        sets: &SetTrie,
+        ids: impl Iterator<Item = u32>,
+        run: &Run,
+        output: &dyn Output<RuleRecord>,
+    ) -> Flow {
+        let Self { query, places } = *self;
+        let roots = sets.layers[0].children(0);
+        let mut items: Vec<KeyedItem> = ids.map(|id| KeyedItem { id, count: 0, place: places.of(id) }).collect();
+        for node in roots.clone() {
+            items[sets.layers[1].items[node as usize] as usize].count = sets.layers[1].counts[node as usize];
+        }
+        run.plan_steps(roots.len());
+        let generator = Generator {
+            sets,
+            items: &items,
+            query,
+            places,
+            run,
+            walk: SubsetWalk::new(sets, roots),
+            path: [KeyedItem::default(); LONGEST_SET],
+            sorted_ids: vec![[u32::MAX; LONGEST_SET]; sets.layers.len()],
+            memo: SubsetMemo::new(sets),
+            batch: Batch::default(),
+            work: 0,
+        };
+        parallel::complete(generator, output, run)
     }
-    monitor.plan_steps(roots.len());
-    let generator = Generator {
-        sets,
-        items: &items,
-        query,
-        places,
-        monitor,
-        walk: SubsetWalk::new(sets, roots),
-        path: [Item::default(); LONGEST_SET],
-        sorted_ids: vec![[u32::MAX; LONGEST_SET]; sets.layers.len()],
-        memo: SubsetMemo::new(sets),
-        batch: Batch::default(),
-        work: 0,
-    };
-    parallel::run(generator, output, monitor)
 }
 
 #[derive(Clone, Copy, Default)]
-struct Item {
+struct KeyedItem {
     id: u32,
     count: u32,
     place: Place,
@@ -65,13 +66,13 @@ struct Batch {
 struct Generator<'a> {
     sets: &'a SetTrie,
     /// By key.
-    items: &'a [Item],
+    items: &'a [KeyedItem],
     query: &'a RuleQuery,
     places: &'a Places,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     walk: SubsetWalk<'a>,
     /// The current set in the trie's order. A *position* is an index into this.
-    path: [Item; LONGEST_SET],
+    path: [KeyedItem; LONGEST_SET],
     /// For each prefix of `path`, its ids ascending, which is the order that rules show.
     sorted_ids: Vec<[u32; LONGEST_SET]>,
     memo: SubsetMemo,
@@ -81,7 +82,7 @@ struct Generator<'a> {
 
 /// The itemset being split.
 #[derive(Clone, Copy)]
-struct Set {
+struct WholeSet {
     len: usize,
     count: u32,
     /// The positions whose item alone makes a confident consequent. Moving an item to the
@@ -91,7 +92,7 @@ struct Set {
     forced: u32,
 }
 
-impl Set {
+impl WholeSet {
     /// The rule with the given consequent, for a set whose ids are at `start` in the batch.
     #[inline(always)]
     fn rule(self, start: usize, consequent: u32, antecedent_count: u32, consequent_count: u32) -> RuleRecord {
@@ -110,10 +111,10 @@ impl Set {
 impl Task for Generator<'_> {
     type Record = RuleRecord;
 
-    fn advance(&mut self, sink: &mut dyn Sink<RuleRecord>) -> Result<Status> {
+    fn advance(&mut self, floor: u32, sink: &mut dyn Sink<RuleRecord>) -> Flow<Status> {
         let roots_left = self.walk.roots_left();
-        let status = dispatch!(self.monitor.tuning().simd, simd => self.visit_sets(simd, sink))?;
-        self.monitor.complete_steps(roots_left - self.walk.roots_left());
+        let status = dispatch!(self.run.tuning().simd, simd => self.visit_sets(simd, floor, sink))?;
+        self.run.complete_steps(roots_left - self.walk.roots_left());
         if status == Status::Done {
             self.flush(0, sink)?;
         }
@@ -121,6 +122,9 @@ impl Task for Generator<'_> {
     }
 
     fn split(&mut self) -> Option<Self> {
+        if self.query.has_filters() && parallel::is_pool_thread() {
+            return None;
+        }
         Some(Self {
             walk: self.walk.split()?,
             sorted_ids: self.sorted_ids.clone(),
@@ -133,16 +137,16 @@ impl Task for Generator<'_> {
 
 impl Generator<'_> {
     #[inline(always)]
-    fn visit_sets(&mut self, simd: impl Kernels, sink: &mut dyn Sink<RuleRecord>) -> Result<Status> {
+    fn visit_sets(&mut self, simd: impl Kernels, floor: u32, sink: &mut dyn Sink<RuleRecord>) -> Flow<Status> {
         self.work = 0;
-        let (pause, max_len) = (parallel::work_per_pause(self.monitor), self.query.longest());
-        let (floor, min_len) = (self.monitor.floor(), self.query.min_len.max(2));
+        let (pause, max_len) = (parallel::work_per_pause(self.run), self.query.longest());
+        let min_len = self.query.min_len.max(2);
         while self.work < pause {
             let Some(len) = self.walk.next(simd)? else { return Ok(Status::Done) };
             self.work += len * SPLIT_CYCLES;
             let count = self.sets.layers[len].counts[self.walk.node(len) as usize];
             if count == 0 {
-                return Err(Error::IncompleteItemsets);
+                return Err(Error::IncompleteItemsets.into());
             }
             self.path[len - 1] = self.items[self.walk.item(len - 1) as usize];
             if count < floor || self.path[len - 1].place.is_barred == [true; 2] {
@@ -160,7 +164,7 @@ impl Generator<'_> {
     }
 
     #[inline(always)]
-    fn split_set(&mut self, simd: impl Kernels, len: usize, count: u32, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
+    fn split_set(&mut self, simd: impl Kernels, len: usize, count: u32, sink: &mut dyn Sink<RuleRecord>) -> Flow {
         let (subsets, subset_counts) = (self.walk.subsets(len), &self.sets.layers[len - 1].counts[..]);
         let mut movable = 0;
         for (position, &subset) in subsets.iter().enumerate() {
@@ -179,7 +183,8 @@ impl Generator<'_> {
         if movable == 0 || forced & !movable != 0 {
             return Ok(());
         }
-        let (set, start, sorted_ids) = (Set { len, count, movable, forced }, self.batch.start, &self.sorted_ids[len]);
+        let (set, start, sorted_ids) =
+            (WholeSet { len, count, movable, forced }, self.batch.start, &self.sorted_ids[len]);
         grow(&mut self.batch.ids, start + LONGEST_SET);
         self.batch.ids[start..start + LONGEST_SET].copy_from_slice(sorted_ids);
         let first_rule = self.batch.records.len();
@@ -206,7 +211,7 @@ impl Generator<'_> {
 
     /// Finds the current set's rules with two or more items in the consequent.
     #[inline(always)]
-    fn split_further(&mut self, simd: impl Kernels, set: Set, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
+    fn split_further(&mut self, simd: impl Kernels, set: WholeSet, sink: &mut dyn Sink<RuleRecord>) -> Flow {
         let mut outlook = Outlook { gains: [0; _], most: self.query.antecedent_count_bound(set.count) };
         for (gain, &subset) in outlook.gains.iter_mut().zip(self.walk.subsets(set.len)) {
             *gain = self.sets.layers[set.len - 1].counts[subset as usize].saturating_sub(set.count);
@@ -236,7 +241,7 @@ impl Generator<'_> {
             if depth > 0 {
                 self.work += SPLIT_CYCLES;
                 if self.work.is_multiple_of(4 * parallel::PAUSE_CYCLES) {
-                    self.monitor.check()?;
+                    self.run.check()?;
                 }
                 antecedent_count = self.memo.count(simd, self.sets, &self.walk, whole ^ moved)?;
                 if !self.query.is_confident(set.count, antecedent_count) {
@@ -274,7 +279,7 @@ impl Generator<'_> {
 
     /// Passes the batch on. The `open_ids` ids of a set that is still being split stay.
     #[inline(never)]
-    fn flush(&mut self, open_ids: usize, sink: &mut dyn Sink<RuleRecord>) -> Result<()> {
+    fn flush(&mut self, open_ids: usize, sink: &mut dyn Sink<RuleRecord>) -> Flow {
         let Batch { ids, start, records } = &mut self.batch;
         if !records.is_empty() {
             sink.accept(&ids[..*start + open_ids], records)?;
@@ -288,6 +293,6 @@ impl Generator<'_> {
 
 /// The bit that stands for `item` in the rules of a set.
 #[inline(always)]
-fn bit_of(simd: impl Kernels, sorted_ids: &[u32; LONGEST_SET], item: Item) -> u32 {
+fn bit_of(simd: impl Kernels, sorted_ids: &[u32; LONGEST_SET], item: KeyedItem) -> u32 {
     simd.lanes_below(sorted_ids, item.id) as u32 + 1
 }

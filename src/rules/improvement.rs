@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 
 use super::Rule;
-use super::lattice::{Lattice, Set};
+use super::lattice::{Lattice, TrieSet};
+use crate::Error;
 use crate::branchless::set_bits;
-use crate::query::Monitor;
-use crate::{Error, Result};
+use crate::run::{Flow, Held, Lease, Run};
 
 /// A confidence as its two counts, which compare exactly.
 #[derive(Clone, Copy, Debug)]
@@ -33,8 +33,8 @@ impl Confidence {
 
 /// A rule within the trie: its itemset, and the positions of its consequent there.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Split {
-    set: Set,
+struct TrieRule {
+    set: TrieSet,
     consequent: u32,
 }
 
@@ -44,49 +44,57 @@ pub(super) struct Generalisations<'a> {
     lattice: Lattice<'a>,
     /// For consequents of one item: by length, then by node and position. A [`Confidence`] as an
     /// array, so that the allocator hands out zeroed pages and untouched ones cost nothing.
-    best_for_item: Vec<Vec<[u32; 2]>>,
+    best_for_item: Held<'a, Vec<Vec<[u32; 2]>>>,
     /// For longer consequents. A set of n items has 3ⁿ of these, so they are forgotten now and then.
-    best_for_set: HashMap<Split, [u32; 2]>,
+    best_for_set: HashMap<TrieRule, [u32; 2]>,
     most_remembered: usize,
-    monitor: &'a Monitor<'a>,
+    /// For `best_for_set` as it will be while it next grows.
+    lease: Lease<'a>,
+    run: &'a Run,
 }
 
 impl<'a> Generalisations<'a> {
-    pub(super) fn new(lattice: Lattice<'a>, monitor: &'a Monitor<'a>) -> Result<Self> {
+    pub(super) fn new(lattice: Lattice<'a>, run: &'a Run) -> Flow<Self> {
         let size = lattice.sizes().sum::<usize>();
-        monitor.claim(size as u128 * size_of::<Confidence>() as u128)?;
-        let best_for_item = lattice.sizes().map(|size| vec![[0; 2]; size]).collect();
+        let lease = run.ledger.lease(size as u128 * size_of::<Confidence>() as u128)?;
+        let best_for_item = lease.hold(lattice.sizes().map(|size| vec![[0; 2]; size]).collect());
         Ok(Self {
             lattice,
             best_for_item,
             best_for_set: HashMap::new(),
             most_remembered: (size / 8).clamp(1 << 16, 1 << 20),
-            monitor,
+            lease: run.ledger.open(),
+            run,
         })
     }
 
     /// The highest confidence with the rule's consequent and a proper subset of its antecedent.
     /// Unless `is_exact`, the first that is as high as the rule's own will do.
-    pub(super) fn best<T>(&mut self, rule: Rule<'a, T>, is_exact: bool) -> Result<Confidence> {
+    pub(super) fn best<T>(&mut self, rule: Rule<'a, T>, is_exact: bool) -> Flow<Confidence> {
         if self.best_for_set.len() > self.most_remembered {
             self.best_for_set.clear();
-            self.monitor.check()?;
+            self.run.check()?;
         }
         let set = self.lattice.locate(rule.ids)?;
         if set.len as usize != rule.ids.len() {
-            return Err(Error::DatabaseMismatch);
+            return Err(Error::DatabaseMismatch.into());
         }
-        let split = Split { set, consequent: self.lattice.positions(rule.record.consequent) };
+        let split = TrieRule { set, consequent: self.lattice.positions(rule.record.consequent) };
         let own = self.confidence(split);
         if (own.count, own.antecedent_count) != (rule.record.count, rule.record.antecedent_count) {
-            return Err(Error::DatabaseMismatch);
+            return Err(Error::DatabaseMismatch.into());
         }
-        Ok(self.best_below(split, if is_exact { CERTAIN } else { own }))
+        let room = self.best_for_set.allocation_size();
+        let best = self.best_below(split, if is_exact { CERTAIN } else { own });
+        if self.best_for_set.allocation_size() != room {
+            self.lease.resize(3 * self.best_for_set.allocation_size() as u128)?;
+        }
+        Ok(best)
     }
 
     /// The best confidence below `split`, or any that is `enough`. The recursion is as deep as a rule
     /// is long.
-    fn best_below(&mut self, split: Split, enough: Confidence) -> Confidence {
+    fn best_below(&mut self, split: TrieRule, enough: Confidence) -> Confidence {
         let antecedent = u32::MAX >> (32 - split.set.len) & !split.consequent;
         // Most redundant rules lose to one that is a single item shorter, which needs no memory.
         let mut best = Confidence { count: 0, antecedent_count: 1 };
@@ -114,8 +122,8 @@ impl<'a> Generalisations<'a> {
 
     /// The best confidence below `split`, or zeros if it is not yet known.
     #[inline(always)]
-    fn memo(&mut self, split: Split) -> &mut [u32; 2] {
-        let Split { set: Set { len, node }, consequent } = split;
+    fn memo(&mut self, split: TrieRule) -> &mut [u32; 2] {
+        let TrieRule { set: TrieSet { len, node }, consequent } = split;
         match consequent.is_power_of_two() {
             true => &mut self.best_for_item[len as usize][node as usize * len as usize + consequent.ilog2() as usize],
             false => self.best_for_set.entry(split).or_default(),
@@ -124,13 +132,13 @@ impl<'a> Generalisations<'a> {
 
     /// The rule without the antecedent item at `position`.
     #[inline(always)]
-    fn without(&self, Split { set, consequent }: Split, position: usize) -> Split {
+    fn without(&self, TrieRule { set, consequent }: TrieRule, position: usize) -> TrieRule {
         let below = (1 << position) - 1;
-        Split { set: self.lattice.without(set, position), consequent: consequent & below | consequent >> 1 & !below }
+        TrieRule { set: self.lattice.without(set, position), consequent: consequent & below | consequent >> 1 & !below }
     }
 
     #[inline(always)]
-    fn confidence(&self, Split { set, consequent }: Split) -> Confidence {
+    fn confidence(&self, TrieRule { set, consequent }: TrieRule) -> Confidence {
         let antecedent = self.lattice.without_all(set, consequent);
         Confidence { count: self.lattice.count(set), antecedent_count: self.lattice.count(antecedent) }
     }

@@ -4,7 +4,6 @@ mod calls;
 mod consequents;
 mod counts;
 mod dot;
-mod from_db;
 mod generate;
 mod improvement;
 mod lattice;
@@ -12,14 +11,14 @@ mod prune;
 mod query;
 mod recount;
 mod rescore;
+mod search;
 mod sides;
 mod source;
 #[cfg(test)]
 mod tests;
-mod top_k;
 mod view;
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::Hash;
 use std::iter::FusedIterator;
@@ -27,17 +26,17 @@ use std::iter::FusedIterator;
 pub use prune::SubsetCounts;
 pub use query::RuleQuery;
 pub use rescore::Rescored;
+pub(crate) use search::RuleSearch;
 pub use sides::Side;
 pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
 pub use view::{Rule, RuleBatch, RuleSide};
 
-use crate::Result;
 use crate::db::{AsLabel, Origin};
 use crate::interrupt::Interrupt;
 use crate::metrics::{Metric, RuleMetrics, descending_rank};
-use crate::query::Monitor;
-use crate::results::{Output, Position, Slot, Slots, Store, format_share, write_table};
+use crate::results::{Slot, Slots, Store, format_share, write_table};
+use crate::run::{Flow, Output, Position, Run};
 
 /// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules) or
 /// [`TransactionDb::mine_rules`](crate::TransactionDb::mine_rules).
@@ -107,9 +106,12 @@ impl<T> Rules<T> {
     /// # Ok::<(), arules::Error>(())
     /// ```
     pub fn sort_by_score(&mut self, score: impl FnMut(&RuleMetrics) -> f64) {
-        let mut ranked: Vec<_> = self.ranked(score).collect();
-        ranked.sort_unstable();
-        self.rules.set_order(ranked.iter().map(|&(.., slot)| slot).collect());
+        // Four `u32`s, so that the slots can take over their allocation.
+        let quarters = |key: u128| [96, 64, 32, 0].map(|shift| (key >> shift) as u32);
+        let mut ranked: Vec<[u32; 4]> = self.ranked(score).map(quarters).collect();
+        ranked.sort_unstable_by_key(|key| key.iter().fold(0, |key, &part| key << 32 | u128::from(part)));
+        let order = ranked.into_iter().map(|[.., position]| self.rules.slot(position as usize).unwrap_or_default());
+        self.rules.set_order(order.collect());
     }
 
     /// The rules that have an item on the given side, in the current order.
@@ -144,7 +146,7 @@ impl<T> Rules<T> {
         }
         let mut best = best.into_vec();
         best.sort_unstable();
-        best.iter().map(|&(.., slot)| self.at(slot)).collect()
+        best.iter().filter_map(|&key| self.get(key as u32 as usize)).collect()
     }
 
     /// Sorts by a comparison of your own, as [`slice::sort_by`] does.
@@ -181,25 +183,20 @@ impl<T> Rules<T> {
     }
 
     /// Each rule's itemset in the stored order, where the rules of one itemset are together.
-    fn stored_sets(&self, monitor: &Monitor<'_>) -> Result<impl Iterator<Item = &[u32]> + use<'_, T>> {
-        Ok(self.rules.stored_slots(monitor)?.map(|slot| self.at(slot).ids))
+    fn stored_sets<'a>(&'a self, run: &'a Run) -> Flow<impl Iterator<Item = &'a [u32]> + use<'a, T>> {
+        Ok(self.rules.stored_slots(run)?.map(|slot| self.at(slot).ids))
     }
 
     /// The most items in a rule.
-    fn longest(&self, monitor: &Monitor<'_>) -> Result<usize> {
-        self.iter()
-            .enumerate()
-            .try_fold(0, |most, (step, rule)| monitor.check_at(step).map(|()| rule.ids.len().max(most)))
+    fn longest(&self, run: &Run) -> Flow<usize> {
+        self.iter().enumerate().try_fold(0, |most, (step, rule)| run.check_at(step).map(|()| rule.ids.len().max(most)))
     }
 
-    /// A key for each rule that is smaller for a better one.
-    fn ranked(
-        &self,
-        mut score: impl FnMut(&RuleMetrics) -> f64,
-    ) -> impl Iterator<Item = (u64, Reverse<u32>, u32, Slot)> {
-        self.rules.slots().zip(0..).map(move |(slot, position)| {
-            let metrics = self.at(slot).metrics();
-            (descending_rank(score(&metrics)), Reverse(metrics.count), position, slot)
+    /// A key for each rule that is smaller for a better one. Its low 32 bits are the rule's position.
+    fn ranked(&self, mut score: impl FnMut(&RuleMetrics) -> f64) -> impl Iterator<Item = u128> {
+        self.iter().enumerate().map(move |(position, rule)| {
+            let rank = u128::from(descending_rank(score(&rule.metrics())));
+            rank << 64 | u128::from(!rule.record.count) << 32 | position as u128
         })
     }
 
@@ -215,7 +212,7 @@ pub(crate) fn send_in_order(
     rules: &Store<RuleRecord>,
     slots: impl Iterator<Item = Slot>,
     output: &dyn Output<RuleRecord>,
-) -> Result<()> {
+) -> Flow {
     let (mut sink, mut slots) = (output.open(&Position::default()), slots.peekable());
     let (mut ids, mut batch) = (Vec::new(), Vec::new());
     while slots.peek().is_some() {

@@ -9,30 +9,29 @@ use super::counts::Counts;
 use super::improvement::{Confidence, Generalisations};
 use super::lattice::Lattice;
 use super::{Rule, Rules};
-use crate::engine::Scope;
-use crate::interrupt::{Interrupt, Never};
+use crate::interrupt::Interrupt;
 use crate::metrics::Significance;
-use crate::query::Monitor;
-use crate::{Control, Error, Itemsets, Result, TransactionDb};
+use crate::run::{Flow, Held, Run};
+use crate::{Control, Itemsets, Result, TransactionDb};
 
 /// Where the counts of a rule's subsets come from. It converts from `&db`, the database that the
 /// rules were mined from, and from `&itemsets`, their [complete](Itemsets::is_complete) itemsets.
-pub struct SubsetCounts<'a, T>(Source<'a, T>);
+pub struct SubsetCounts<'a, T>(CountsFrom<'a, T>);
 
-enum Source<'a, T> {
+enum CountsFrom<'a, T> {
     Itemsets(&'a Itemsets<T>),
     Db(&'a TransactionDb<T>),
 }
 
 impl<'a, T> From<&'a Itemsets<T>> for SubsetCounts<'a, T> {
     fn from(itemsets: &'a Itemsets<T>) -> Self {
-        Self(Source::Itemsets(itemsets))
+        Self(CountsFrom::Itemsets(itemsets))
     }
 }
 
 impl<'a, T> From<&'a TransactionDb<T>> for SubsetCounts<'a, T> {
     fn from(db: &'a TransactionDb<T>) -> Self {
-        Self(Source::Db(db))
+        Self(CountsFrom::Db(db))
     }
 }
 
@@ -63,8 +62,8 @@ impl<T: Hash + Eq> Rules<T> {
     ///
     /// # Errors
     ///
-    /// [`Error::DatabaseMismatch`] if `counts` disagree with the rules' own,
-    /// [`Error::IncompleteItemsets`], and when a limit of `control` is hit. The rules then stay.
+    /// [`Error::DatabaseMismatch`](crate::Error::DatabaseMismatch) if `counts` disagree with the rules' own,
+    /// [`Error::IncompleteItemsets`](crate::Error::IncompleteItemsets), and when a limit of `control` is hit. The rules then stay.
     pub fn drop_redundant<'a>(
         &mut self,
         counts: impl Into<SubsetCounts<'a, T>>,
@@ -73,10 +72,11 @@ impl<T: Hash + Eq> Rules<T> {
     where
         T: 'a,
     {
-        let control = control.into();
-        let kept =
-            self.compare_with_general(counts.into(), &control, false, |own, general| !general.is_at_least(own))?;
-        self.retain_by_position(kept, &Monitor::start(&control.for_intermediate_step())?)
+        Run::call(&control.into(), |run| {
+            let kept =
+                self.compare_with_general(counts.into(), run, false, |own, general| !general.is_at_least(own))?;
+            self.retain_marked(&kept, run)
+        })
     }
 
     /// For each rule, in the current order, its confidence less the highest confidence with the same
@@ -94,34 +94,41 @@ impl<T: Hash + Eq> Rules<T> {
     where
         T: 'a,
     {
-        self.compare_with_general(counts.into(), &control.into(), true, |own, general| {
+        let difference = |own: Confidence, general: Confidence| {
             let product = |left: u32, right: u32| i128::from(left) * i128::from(right);
             let difference =
                 product(own.count, general.antecedent_count) - product(general.count, own.antecedent_count);
             difference as f64 / product(own.antecedent_count, general.antecedent_count) as f64
+        };
+        Run::call(&control.into(), |run| {
+            self.compare_with_general(counts.into(), run, true, difference).map(Held::into_inner)
         })
     }
 
-    fn compare_with_general<V>(
+    /// The counts of all subsets of these rules' itemsets, in the data that they were mined from.
+    pub(super) fn own_counts<'a>(&self, source: SubsetCounts<'a, T>, run: &'a Run) -> Flow<Counts<'a>> {
+        match source.0 {
+            CountsFrom::Itemsets(itemsets) => {
+                self.origin.check_same_counts(&itemsets.origin)?;
+                Counts::in_itemsets(&self.origin, itemsets, run)
+            }
+            CountsFrom::Db(db) => {
+                db.whole_baskets().and_then(|_| self.origin.check_same_counts(db.origin()))?;
+                self.subset_counts(db, run)
+            }
+        }
+    }
+
+    fn compare_with_general<'a, V>(
         &self,
         source: SubsetCounts<'_, T>,
-        control: &Control,
+        run: &'a Run,
         is_exact: bool,
         compare: impl Fn(Confidence, Confidence) -> V,
-    ) -> Result<Vec<V>> {
-        let monitor = &Monitor::start(control)?;
-        let counts = match source.0 {
-            Source::Itemsets(itemsets) => Counts::in_itemsets(&self.origin, itemsets, monitor)?,
-            Source::Db(db) => {
-                Counts::in_db(&self.origin, self.stored_sets(monitor)?, db, Scope::Subsets(usize::MAX), control)?
-            }
-        };
-        if counts.basket_count() != self.origin.basket_count {
-            return Err(Error::DatabaseMismatch);
-        }
-        let mut generalisations =
-            Generalisations::new(Lattice::new(&counts, self.longest(monitor)?, monitor)?, monitor)?;
-        monitor.map(self.iter(), |rule: Rule<'_, T>| {
+    ) -> Flow<Held<'a, Vec<V>>> {
+        let counts = self.own_counts(source, run)?;
+        let mut generalisations = Generalisations::new(Lattice::new(&counts, self.longest(run)?, run)?, run)?;
+        run.map(self.iter(), |rule: Rule<'_, T>| {
             let own = Confidence { count: rule.record.count, antecedent_count: rule.record.antecedent_count };
             Ok(compare(own, generalisations.best(rule, is_exact)?))
         })
@@ -159,22 +166,18 @@ impl<T> Rules<T> {
         };
         let p_values: Vec<f64> = self.iter().map(p_value).collect();
         let cutoff = significance.cutoff(&p_values)?;
-        let Ok(()) = self.retain_by_position(p_values.into_iter().map(|p| p <= cutoff), &Never);
-        Ok(())
+        let kept: Vec<bool> = p_values.into_iter().map(|p| p <= cutoff).collect();
+        Run::call(&Control::new().memory_budget(u64::MAX), |run| self.retain_marked(&kept, run))
     }
 
-    /// The rules stay if that is interrupted.
-    pub(super) fn retain_by_position<I: Interrupt>(
-        &mut self,
-        keep: impl IntoIterator<Item = bool>,
-        interrupt: &I,
-    ) -> Result<(), I::Error> {
-        let mut order = Vec::new();
-        for (step, (slot, keep)) in self.rules.slots().zip(keep).enumerate() {
-            interrupt.check_at(step)?;
-            order.extend(keep.then_some(slot));
+    /// Keeps the rules whose position is marked. They all stay if that is interrupted.
+    pub(super) fn retain_marked(&mut self, marks: &[bool], run: &Run) -> Flow {
+        let mut order = run.ledger.vec(marks.iter().filter(|&&is_kept| is_kept).count())?;
+        for (step, (slot, &is_kept)) in self.rules.slots().zip(marks).enumerate() {
+            run.check_at(step)?;
+            order.extend(is_kept.then_some(slot));
         }
-        self.rules.set_order(order);
+        self.rules.set_order(order.into_inner());
         Ok(())
     }
 }

@@ -98,6 +98,8 @@ impl RuleQuery {
 
     /// Keeps the rules whose metrics pass a test of your own. A rule must pass every filter.
     ///
+    /// The test may use rayon. For that, a call from inside a rayon pool draws its rules on that thread alone.
+    ///
     /// ```
     /// # use arules::{RuleQuery, Support, TransactionDb};
     /// let db = TransactionDb::from_iter(["ab", "ab", "a", "cd"].map(str::chars));
@@ -233,10 +235,21 @@ impl RuleQuery {
         (f64::from(count) / self.min_confidence.abs() + 1.0) as u32
     }
 
+    /// No rule among this many baskets has a higher count: each side is at least as frequent as the rule,
+    /// which bounds its lift.
+    pub(super) fn count_bound(&self, basket_count: u32) -> u32 {
+        let lift = self.thresholds.iter().find(|&&(metric, _)| metric == Metric::Lift).map_or(1.0, |&(_, lift)| lift);
+        (f64::from(basket_count) / lift.max(1.0) + 1.0) as u32
+    }
+
+    pub(super) fn has_filters(&self) -> bool {
+        !self.filters.is_empty()
+    }
+
     /// Whether there is a filter, or a threshold other than confidence.
     #[inline(always)]
     pub(super) fn has_thresholds(&self) -> bool {
-        !self.thresholds.is_empty() || !self.filters.is_empty()
+        !self.thresholds.is_empty() || self.has_filters()
     }
 
     /// Whether a rule passes the filters and the thresholds other than confidence.

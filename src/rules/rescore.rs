@@ -2,13 +2,13 @@
 
 use std::hash::Hash;
 
-use super::counts::{Counts, Lookup};
+use super::counts::Counts;
 use super::lattice::Lattice;
 use super::{Rule, Rules};
 use crate::engine::Scope;
-use crate::interrupt::Never;
-use crate::itemsets::{Itemset, Itemsets};
-use crate::query::{Control, Monitor};
+use crate::itemsets::{Itemset, Itemsets, Trail};
+use crate::query::Control;
+use crate::run::{Flow, Held, Run};
 use crate::{Result, RuleMetrics, TransactionDb};
 
 impl<T: Hash + Eq> Itemsets<T> {
@@ -30,13 +30,14 @@ impl<T: Hash + Eq> Itemsets<T> {
     ///
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Vec<(Itemset<'_, T>, u64)>> {
-        let control = control.into();
-        let (counts, mut lookup) = (
-            Counts::in_db(&self.origin, self.iter().map(|set| set.ids), db, Scope::Listed, &control)?,
-            Lookup::default(),
-        );
-        Monitor::start(&control)?
-            .map(self.iter(), |set| Ok((set, counts.count(set.ids.iter().copied(), &mut lookup).into())))
+        Run::call(&control.into(), |run| {
+            let sets = self.iter().map(|set| set.ids);
+            let counts = run.phase(0.7, || Counts::in_db(&self.origin, sets, db, Scope::Listed, run))?;
+            let mut trail = Trail::new();
+            let rescored =
+                run.map(self.iter(), |set| Ok((set, counts.count(set.ids.iter().copied(), &mut trail).into())));
+            rescored.map(Held::into_inner)
+        })
     }
 }
 
@@ -108,12 +109,18 @@ impl<T: Hash + Eq> Rules<T> {
     ///
     /// When a limit of `control` is hit.
     pub fn rescore(&self, db: &TransactionDb<T>, control: impl Into<Control>) -> Result<Vec<Rescored<'_, T>>> {
-        let control = control.into();
-        let monitor = Monitor::start(&control)?;
-        let counts =
-            Counts::in_db(&self.origin, self.stored_sets(&monitor)?, db, Scope::Subsets(usize::MAX), &control)?;
-        let mut lattice = Lattice::new(&counts, self.longest(&monitor)?, &monitor)?;
-        monitor.map(self.iter(), |rule| {
+        Run::call(&control.into(), |run| self.map_rescored(db, run, |rule| rule).map(Held::into_inner))
+    }
+
+    fn map_rescored<'a, 'r, V>(
+        &'a self,
+        db: &TransactionDb<T>,
+        run: &'r Run,
+        mut map: impl FnMut(Rescored<'a, T>) -> V,
+    ) -> Flow<Held<'r, Vec<V>>> {
+        let counts = self.subset_counts(db, run)?;
+        let mut lattice = Lattice::new(&counts, self.longest(run)?, run)?;
+        run.map(self.iter(), |rule| {
             lattice.locate(rule.ids)?;
             let [antecedent, consequent] =
                 [rule.record.antecedent, rule.record.consequent].map(|side| lattice.positions(side));
@@ -123,7 +130,7 @@ impl<T: Hash + Eq> Rules<T> {
                 consequent_count: lattice.count_at(consequent),
                 basket_count: counts.basket_count(),
             };
-            Ok(Rescored { rule, holdout })
+            Ok(map(Rescored { rule, holdout }))
         })
     }
 
@@ -149,8 +156,11 @@ impl<T: Hash + Eq> Rules<T> {
         control: impl Into<Control>,
         keep: impl FnMut(Rescored<'_, T>) -> bool,
     ) -> Result<()> {
-        let kept: Vec<bool> = self.rescore(db, control)?.into_iter().map(keep).collect();
-        let Ok(()) = self.retain_by_position(kept, &Never);
-        Ok(())
+        Run::call(&control.into(), |run| self.retain_marked(&self.map_rescored(db, run, keep)?, run))
+    }
+
+    /// The counts in `db` of all subsets of these rules' itemsets.
+    pub(super) fn subset_counts<'a>(&self, db: &TransactionDb<T>, run: &'a Run) -> Flow<Counts<'a>> {
+        run.phase(0.7, || Counts::in_db(&self.origin, self.stored_sets(run)?, db, Scope::Subsets(usize::MAX), run))
     }
 }

@@ -1,7 +1,7 @@
 //! Constraints on the items of each side of a rule.
 
+use crate::Result;
 use crate::db::{ItemMarks, Origin, Selection};
-use crate::{Query, Result};
 
 /// A side of a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,13 +64,9 @@ impl Places {
         Place { is_barred, is_required: self.required.binary_search(&id).is_ok() }
     }
 
-    /// Narrows a query to the itemsets that can be split into rules with these places.
-    pub(super) fn constrain<T>(&self, query: Query, origin: &Origin<T>) -> Query {
-        if self.is_unconstrained() {
-            return query;
-        }
-        let unusable = Selection::new(self.ids(|place| place.is_barred == [true; 2]), origin);
-        query.exclude(&unusable).require(Selection::new(self.required.clone(), origin))
+    /// The items that may stand on neither side.
+    pub(super) fn unusable(&self) -> ItemMarks {
+        &self.barred[0] & &self.barred[1]
     }
 
     /// The ids whose place passes `test`; none if there are no constraints.

@@ -3,60 +3,51 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::counts::Counts;
-use super::from_db::needed_sets;
-use super::generate::generate;
 use super::sides::Places;
-use super::top_k::TopRules;
-use super::{RuleBatch, RuleQuery, RuleRecord, Rules, send_in_order};
+use super::{RuleBatch, RuleQuery, RuleRecord, RuleSearch, Rules, send_in_order};
 use crate::db::Origin;
 use crate::itemsets::Itemsets;
-use crate::query::{Monitor, Support};
-use crate::results::{Collector, Output, StreamSummary, Streamer};
+use crate::query::Support;
+use crate::results::{Collector, StreamSummary, Streamer};
+use crate::run::{Flow, Held, Output, Run};
 use crate::{Error, Result, TransactionDb};
 
 /// What a writer can draw rules from. It converts from `&itemsets`, and from `(&db, support)`.
-pub struct RuleSource<'a, T>(Source<'a, T>);
+pub struct RuleSource<'a, T>(RulesFrom<'a, T>);
 
-enum Source<'a, T> {
+enum RulesFrom<'a, T> {
     Itemsets(&'a Itemsets<T>),
-    /// Itemsets with the recounted subsets that they lack.
-    Counts(&'a Itemsets<T>, &'a Counts<'a>),
     Db(&'a TransactionDb<T>, Support),
 }
 
 impl<'a, T> From<&'a Itemsets<T>> for RuleSource<'a, T> {
     fn from(itemsets: &'a Itemsets<T>) -> Self {
-        Self(Source::Itemsets(itemsets))
+        Self(RulesFrom::Itemsets(itemsets))
     }
 }
 
 impl<'a, T> From<(&'a TransactionDb<T>, Support)> for RuleSource<'a, T> {
     fn from((db, support): (&'a TransactionDb<T>, Support)) -> Self {
-        Self(Source::Db(db, support))
+        Self(RulesFrom::Db(db, support))
     }
 }
 
 impl<T> fmt::Debug for RuleSource<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0 {
-            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => {
-                f.debug_struct("RuleSource").field("itemsets", &itemsets.len()).finish()
+            RulesFrom::Itemsets(itemsets) => f.debug_struct("RuleSource").field("itemsets", &itemsets.len()).finish(),
+            RulesFrom::Db(db, support) => {
+                f.debug_struct("RuleSource").field("db", db).field("support", &support).finish()
             }
-            Source::Db(db, support) => f.debug_struct("RuleSource").field("db", db).field("support", &support).finish(),
         }
     }
 }
 
 impl<'a, T> RuleSource<'a, T> {
-    pub(super) fn recounted(itemsets: &'a Itemsets<T>, counts: &'a Counts<'a>) -> Self {
-        Self(Source::Counts(itemsets, counts))
-    }
-
     pub(crate) fn origin(&self) -> &'a Origin<T> {
         match self.0 {
-            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => &itemsets.origin,
-            Source::Db(db, _) => db.origin(),
+            RulesFrom::Itemsets(itemsets) => &itemsets.origin,
+            RulesFrom::Db(db, _) => db.origin(),
         }
     }
 
@@ -64,8 +55,8 @@ impl<'a, T> RuleSource<'a, T> {
     #[cfg(feature = "io")]
     pub(crate) fn possible_items(&self) -> Result<crate::db::ItemMarks> {
         match self.0 {
-            Source::Itemsets(itemsets) | Source::Counts(itemsets, _) => Ok(itemsets.items_used()),
-            Source::Db(db, support) => {
+            RulesFrom::Itemsets(itemsets) => Ok(itemsets.items_used()),
+            RulesFrom::Db(db, support) => {
                 Ok(db.origin().frequent_items(support.min_count(db.whole_baskets()?.total_weight())?))
             }
         }
@@ -74,25 +65,26 @@ impl<'a, T> RuleSource<'a, T> {
     pub(crate) fn check(&self, query: &RuleQuery) -> Result<()> {
         query.check()?;
         match self.0 {
-            Source::Itemsets(itemsets) if !itemsets.is_complete() => Err(Error::IncompleteItemsets),
+            RulesFrom::Itemsets(itemsets) if !itemsets.is_complete() => Err(Error::IncompleteItemsets),
             _ => Ok(()),
         }
     }
 
-    pub(super) fn collect(self, query: &RuleQuery) -> Result<Rules<T>> {
-        let monitor = Monitor::start(&query.control)?;
-        let rules = if let Source::Db(db, Support::TopK(k @ 1..)) = self.0 {
-            query.check()?;
-            let rules = TopRules { db, query, places: &Places::new(&query.sides, db.origin())? }.find(k)?;
-            monitor.add_results(rules.len() as u128)?;
-            monitor.finish();
-            rules
+    /// Collects the rules, which count as the run's results.
+    pub(crate) fn collect<'r>(&self, query: &RuleQuery, run: &'r Run) -> Flow<Held<'r, Rules<T>>> {
+        let rules = if let RulesFrom::Db(db, Support::TopK(k @ 1..)) = self.0 {
+            // They are kept as they are found, and need no second copy.
+            let rules = RuleSearch { query, places: &self.places(query)? }.top(db.whole_baskets()?, k, run)?;
+            run.add_results(rules.len() as u128).map(|()| rules)?
         } else {
-            let collector = Collector::new(&monitor);
-            self.send(query, &monitor, &collector)?;
-            collector.into_store()
+            let collector = Collector::new(run);
+            self.send(query, run, &collector).map(|()| collector.into_store())?
         };
-        Ok(Rules { origin: self.origin().clone(), rules })
+        Ok(rules.map(|rules| Rules { origin: self.origin().clone(), rules }))
+    }
+
+    pub(super) fn mine(self, query: &RuleQuery) -> Result<Rules<T>> {
+        Run::call(&query.control, |run| self.collect(query, run).map(Held::into_inner))
     }
 
     pub(super) fn stream(
@@ -103,45 +95,35 @@ impl<'a, T> RuleSource<'a, T> {
     where
         T: Send + Sync,
     {
-        let (monitor, origin) = (Monitor::start(&query.control)?, self.origin());
+        let origin = self.origin();
         let mut deliver =
             |ids: &[u32], records: &[RuleRecord]| callback(RuleBatch { ids, records: records.iter(), origin });
-        let streamer = Streamer::new(&monitor, &mut deliver);
-        let generated = self.send(query, &monitor, &streamer);
-        streamer.close(generated)
+        Run::call(&query.control, |run| {
+            let streamer = Streamer::new(run, &mut deliver);
+            let generated = self.send(query, run, &streamer);
+            streamer.close(generated)
+        })
     }
 
-    pub(crate) fn send(&self, query: &RuleQuery, monitor: &Monitor<'_>, output: &dyn Output<RuleRecord>) -> Result<()> {
-        self.check(query)?;
-        let places = &Places::new(&query.sides, self.origin())?;
-        match self.0 {
-            Source::Itemsets(itemsets) => generate(
-                itemsets.index(Some(monitor))?,
-                0..self.origin().labels().len() as u32,
-                query,
-                places,
-                monitor,
-                output,
-            ),
-            Source::Counts(_, counts) => {
-                generate(&counts.trie, counts.ids().into_iter(), query, places, monitor, output)
+    pub(crate) fn send(&self, query: &RuleQuery, run: &Run, output: &dyn Output<RuleRecord>) -> Flow {
+        let search = RuleSearch { query, places: &self.places(query)? };
+        let (db, support) = match self.0 {
+            RulesFrom::Db(db, support) => (db, support),
+            RulesFrom::Itemsets(itemsets) => {
+                return search.generate(*itemsets.index(run)?, 0..itemsets.origin.labels().len() as u32, run, output);
             }
-            Source::Db(db, support) => {
-                let min_count = support.min_count(db.origin().basket_count)?;
-                match support.top_k() {
-                    Some(k) => {
-                        let rules = TopRules { db, query, places }.find(k)?;
-                        send_in_order(&rules, rules.slots(), output)
-                    }
-                    None => {
-                        let sets = needed_sets(db, min_count, query, places)?;
-                        monitor.charge(sets.trie.bytes())?;
-                        generate(&sets.trie, sets.ids.into_iter(), query, places, monitor, output)
-                    }
-                }
-            }
-        }?;
-        monitor.finish();
-        Ok(())
+        };
+        let baskets = db.whole_baskets()?;
+        let min_count = support.min_count(baskets.total_weight())?;
+        if let Some(k) = support.top_k() {
+            let rules = search.top(baskets, k, run)?;
+            return send_in_order(&rules, rules.slots(), output);
+        }
+        let sets = run.phase(0.5, || search.needed_sets(baskets, min_count, None, run))?;
+        search.generate(&sets.trie, sets.ids.iter().copied(), run, output)
+    }
+
+    fn places(&self, query: &RuleQuery) -> Result<Places> {
+        self.check(query).and_then(|()| Places::new(&query.sides, self.origin()))
     }
 }

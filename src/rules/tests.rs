@@ -1,5 +1,6 @@
 //! Rules against brute force. These are unit tests because they switch the engine's paths.
 
+use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use proptest::prelude::*;

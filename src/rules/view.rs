@@ -7,6 +7,7 @@ use std::iter::FusedIterator;
 use super::Side;
 use crate::db::{AsLabel, Items, Origin, set_hash, write_set};
 use crate::metrics::RuleMetrics;
+use crate::results::Ranked;
 
 /// How a rule is stored. The rules of one itemset share its ids, and a mask tells the sides apart.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,6 +32,34 @@ impl RuleRecord {
     pub(crate) fn metrics(&self, basket_count: u32) -> RuleMetrics {
         let Self { count, antecedent_count, consequent_count, .. } = *self;
         RuleMetrics { count, antecedent_count, consequent_count, basket_count }
+    }
+}
+
+impl Ranked for RuleRecord {
+    #[inline]
+    fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// With equal counts, fewer exceptions are a higher confidence.
+    #[inline]
+    fn doubt(&self) -> u32 {
+        self.antecedent_count - self.count
+    }
+
+    #[inline]
+    fn variant(&self) -> u32 {
+        self.consequent
+    }
+
+    #[inline]
+    fn ids_at<'a>(ids: &'a [u32], records: &[Self], index: usize) -> &'a [u32] {
+        records[index].ids(ids)
+    }
+
+    #[inline]
+    fn moved_to(self, ids: std::ops::Range<u32>) -> Self {
+        Self { start: ids.start, ..self }
     }
 }
 

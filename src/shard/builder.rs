@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::deal::Deal;
-use super::shards::{ShardRun, ShardStore};
+use super::shards::{ShardSearch, ShardStore};
 use super::{ShardPlan, Shards};
 use crate::db::Baskets;
+use crate::run::Flow;
 use crate::{Error, Result};
 
 /// Gathers the prefixes of one shard, from [`ShardPlan::shard`]. The [module docs](super) have an
@@ -68,9 +69,9 @@ impl<T> ShardBuilder<T> {
 }
 
 impl ShardStore for Shard {
-    fn search(&self, run: &mut ShardRun<'_>) -> Result<()> {
-        run.expect(self.deal.ids.len());
-        run.search(&self.rows, &self.deal, self.number, &[])
+    fn search(&self, search: &mut ShardSearch<'_>) -> Flow {
+        search.expect(self.deal.ids.len());
+        search.search(&self.rows, &self.deal, self.number, &[])
     }
 }
 

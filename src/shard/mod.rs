@@ -18,5 +18,5 @@ pub use shards::Shards;
 pub(crate) use {
     deal::{Cutter, Deal},
     plan::sharded_goal,
-    shards::{ShardRun, ShardStore},
+    shards::{ShardSearch, ShardStore},
 };

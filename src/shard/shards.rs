@@ -12,8 +12,9 @@ use crate::engine::emit::{RequiredOutput, Step};
 use crate::engine::{Share, search_share};
 use crate::itemsets::{ItemsetBatch, Itemsets, Provenance, ShardPart};
 use crate::miners::SetSearch;
-use crate::query::{Goal, Monitor, Query};
-use crate::results::{InPart, Output, StreamSummary};
+use crate::query::{Goal, Query};
+use crate::results::StreamSummary;
+use crate::run::{Flow, InPart, Output, Run};
 use crate::{Error, Result};
 
 /// Baskets that were cut into shards, ready to mine: one shard from a
@@ -47,8 +48,8 @@ pub struct Shards<T> {
 
 /// Where the rows of some shards are.
 pub(crate) trait ShardStore: Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// Hands each shard to `run`, in a fixed order.
-    fn search(&self, run: &mut ShardRun<'_>) -> Result<()>;
+    /// Hands each shard to `search`, in a fixed order.
+    fn search(&self, search: &mut ShardSearch<'_>) -> Flow;
 }
 
 impl<T> Shards<T> {
@@ -62,7 +63,8 @@ impl<T> Shards<T> {
     ///
     /// As for [a miner](crate::FrequentItemsetMiner::mine), for a query beyond the plan, and if the disk fails.
     pub fn mine(&self, query: impl Into<Query>) -> Result<Itemsets<T>> {
-        self.prepare(&query.into())?.collect(&self.origin)
+        let query = query.into();
+        self.prepare(&query)?.mine(&self.origin, &query.control)
     }
 
     /// Hands those itemsets to `callback` in batches.
@@ -78,7 +80,8 @@ impl<T> Shards<T> {
     where
         T: Send + Sync,
     {
-        self.prepare(&query.into())?.stream(&self.origin, callback)
+        let query = query.into();
+        self.prepare(&query)?.stream(&self.origin, &query.control, callback)
     }
 
     /// Counts those itemsets.
@@ -87,10 +90,11 @@ impl<T> Shards<T> {
     ///
     /// As for [a miner](crate::FrequentItemsetMiner::count), for a query beyond the plan, and if the disk fails.
     pub fn count(&self, query: impl Into<Query>) -> Result<u64> {
-        self.prepare(&query.into())?.count()
+        let query = query.into();
+        self.prepare(&query)?.count(&query.control)
     }
 
-    pub(crate) fn prepare<'a>(&'a self, query: &'a Query) -> Result<impl SetSearch + use<'a, T>> {
+    pub(crate) fn prepare<'a>(&'a self, query: &Query) -> Result<impl SetSearch + use<'a, T>> {
         let goal = sharded_goal(query, self.origin.basket_count)?;
         if goal.min_count < self.min_count {
             return Err(Error::invalid(
@@ -99,13 +103,7 @@ impl<T> Shards<T> {
                 format_args!("at least the planned {}", self.min_count),
             ));
         }
-        Ok(Prepared {
-            store: &*self.store,
-            place: self.place,
-            planned_count: self.min_count,
-            goal,
-            monitor: Monitor::start(&query.control)?,
-        })
+        Ok(Prepared { store: &*self.store, place: self.place, planned_count: self.min_count, goal })
     }
 }
 
@@ -114,7 +112,6 @@ struct Prepared<'a> {
     place: Option<[u32; 2]>,
     planned_count: u64,
     goal: Goal,
-    monitor: Monitor<'a>,
 }
 
 impl SetSearch for Prepared<'_> {
@@ -122,15 +119,10 @@ impl SetSearch for Prepared<'_> {
         self.goal
     }
 
-    fn monitor(&self) -> &Monitor<'_> {
-        &self.monitor
-    }
-
-    fn run(&self, output: &dyn Output<Step>) -> Result<Provenance> {
+    fn send(&self, run: &Run, output: &dyn Output<Step>) -> Flow<Provenance> {
         let Goal { min_count, target, lengths } = self.goal;
-        self.monitor.check()?;
-        self.store.search(&mut ShardRun { goal: self.goal, monitor: &self.monitor, output, parts: 0 })?;
-        self.monitor.finish();
+        run.check()?;
+        self.store.search(&mut ShardSearch { goal: self.goal, run, output, parts: 0 })?;
         let complete = self.place.is_none_or(|[_, shard_count]| shard_count == 1) && lengths.min == 1;
         let part = |[shard, shard_count]: [u32; 2]| ShardPart {
             shard,
@@ -149,17 +141,17 @@ impl SetSearch for Prepared<'_> {
 }
 
 /// One query on its way through the shards.
-pub(crate) struct ShardRun<'a> {
+pub(crate) struct ShardSearch<'a> {
     pub(crate) goal: Goal,
-    pub(crate) monitor: &'a Monitor<'a>,
+    pub(crate) run: &'a Run,
     output: &'a dyn Output<Step>,
     parts: u64,
 }
 
-impl<'a> ShardRun<'a> {
+impl<'a> ShardSearch<'a> {
     /// Announces shards with this many ranked items in all, against which progress is measured.
     pub(crate) fn expect(&self, items: usize) {
-        self.monitor.plan_steps(items);
+        self.run.plan_steps(items);
     }
 
     /// The output for results that follow all earlier ones.
@@ -169,12 +161,12 @@ impl<'a> ShardRun<'a> {
     }
 
     /// Finds the sets of one shard, whose `rows` hold ranks, and adds the `implied` items to each.
-    pub(crate) fn search(&mut self, rows: &Baskets, deal: &Deal, shard: usize, implied: &[u32]) -> Result<()> {
+    pub(crate) fn search(&mut self, rows: &Baskets, deal: &Deal, shard: usize, implied: &[u32]) -> Flow {
         let (part, share) =
             (self.next_part(), Share { ids: &deal.ids, is_owned: &|rank| deal.owns(shard, rank as usize) });
         let goal = Goal { lengths: self.goal.lengths.beyond(implied.len()), ..self.goal };
         let with_implied = RequiredOutput::new(implied, &part);
-        search_share(rows, share, goal, self.monitor, if implied.is_empty() { &part } else { &with_implied })
+        search_share(rows, share, goal, self.run, if implied.is_empty() { &part } else { &with_implied })
     }
 }
 

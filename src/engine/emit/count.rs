@@ -1,15 +1,14 @@
 //! Counting sets without spelling them out.
 
 use super::Step;
-use crate::Result;
-use crate::query::{Lengths, Monitor};
-use crate::results::{Output, Position, Sink};
+use crate::query::Lengths;
+use crate::run::{Flow, Output, Position, Sink};
 
-/// Adds each family's size to the monitor's count of results.
+/// Tells `add` how many sets each batch of families has.
 #[derive(Clone, Copy)]
 pub(crate) struct CountOutput<'a> {
-    pub(crate) monitor: &'a Monitor<'a>,
     pub(crate) lengths: Lengths,
+    pub(crate) add: &'a (dyn Fn(u128) -> Flow + Sync),
 }
 
 impl Output<Step> for CountOutput<'_> {
@@ -19,7 +18,7 @@ impl Output<Step> for CountOutput<'_> {
 }
 
 impl Sink<Step> for CountOutput<'_> {
-    fn accept(&mut self, _ids: &[u32], steps: &[Step]) -> Result<()> {
-        self.monitor.add_results(steps.iter().map(|step| step.size(self.lengths).0).sum())
+    fn accept(&mut self, _ids: &[u32], steps: &[Step]) -> Flow {
+        (self.add)(steps.iter().map(|step| step.size(self.lengths).0).sum())
     }
 }

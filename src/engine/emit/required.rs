@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Step, send_sets};
-use crate::Result;
-use crate::results::{Output, Position, Sink};
+use crate::run::{Flow, Output, Position, Sink};
 
 /// Puts `items` beneath every step.
 pub(crate) struct RequiredOutput<'a> {
@@ -20,7 +19,7 @@ impl<'a> RequiredOutput<'a> {
     }
 
     /// Reports the required items alone, with their `count`, unless the search did.
-    pub(crate) fn finish(self, count: u32) -> Result<()> {
+    pub(crate) fn finish(self, count: u32) -> Flow {
         if self.saw_empty_set.into_inner() { Ok(()) } else { send_sets([(self.items, count)].into_iter(), self.inner) }
     }
 }
@@ -28,6 +27,10 @@ impl<'a> RequiredOutput<'a> {
 impl Output<Step> for RequiredOutput<'_> {
     fn open(&self, position: &Position) -> Box<dyn Sink<Step> + '_> {
         Box::new(RequiredSink { output: self, inner: self.inner.open(position), ids: Vec::new(), steps: Vec::new() })
+    }
+
+    fn floor(&self) -> u32 {
+        self.inner.floor()
     }
 }
 
@@ -39,7 +42,7 @@ struct RequiredSink<'a> {
 }
 
 impl Sink<Step> for RequiredSink<'_> {
-    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Flow {
         let items = self.output.items;
         self.ids.clear();
         self.ids.extend(ids.iter().chain(items));
@@ -55,7 +58,7 @@ impl Sink<Step> for RequiredSink<'_> {
         self.inner.accept(&self.ids, &self.steps)
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.inner.finish()
     }
 }

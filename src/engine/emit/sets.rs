@@ -1,11 +1,10 @@
 //! Spelling families out as sets of ascending ids.
 
 use super::{Step, Subsets};
-use crate::Result;
 use crate::branchless::{copy_padded, grow};
 use crate::itemsets::SetRecord;
-use crate::query::{Lengths, Monitor};
-use crate::results::{Output, Position, Sink};
+use crate::query::Lengths;
+use crate::run::{Flow, Output, Position, Run, Sink};
 use crate::simd::{ID_LANES, Kernels, dispatch};
 
 /// Ids after which a batch is passed on; it then still fits the second-level cache.
@@ -15,7 +14,7 @@ const PRESORTED: usize = 2 * ID_LANES;
 
 /// Expands steps into batches of sets for another output.
 pub(crate) struct SetOutput<'a> {
-    pub(crate) monitor: &'a Monitor<'a>,
+    pub(crate) run: &'a Run,
     pub(crate) lengths: Lengths,
     pub(crate) batches: &'a dyn Output<SetRecord>,
 }
@@ -50,18 +49,18 @@ struct SetSink<'a> {
 }
 
 impl Sink<Step> for SetSink<'_> {
-    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
-        let SetOutput { monitor, lengths, batches } = *self.output;
-        if batches.keeps_results() {
-            // A result that cannot fit is refused before it fills the memory.
+    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Flow {
+        let SetOutput { run, lengths, batches } = *self.output;
+        // A result that cannot fit is refused before it fills the memory.
+        batches.foresee(&|| {
             let sizes = steps.iter().map(|step| step.size(lengths));
             let (sets, items) = sizes.fold((0, 0), |total, size| (total.0 + size.0, total.1 + size.1));
-            monitor.foresee(sets, sets * size_of::<SetRecord>() as u128 + items * size_of::<u32>() as u128)?;
-        }
-        dispatch!(monitor.tuning().simd, simd => self.expand(simd, ids, steps))
+            (sets, sets * size_of::<SetRecord>() as u128 + items * size_of::<u32>() as u128)
+        })?;
+        dispatch!(run.tuning().simd, simd => self.expand(simd, ids, steps))
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.flush()?;
         self.batches.finish()
     }
@@ -69,7 +68,7 @@ impl Sink<Step> for SetSink<'_> {
 
 impl SetSink<'_> {
     #[inline(always)]
-    fn expand(&mut self, simd: impl Kernels, ids: &[u32], steps: &[Step]) -> Result<()> {
+    fn expand(&mut self, simd: impl Kernels, ids: &[u32], steps: &[Step]) -> Flow {
         for step in steps {
             let (required, optional) = step.own_items(ids);
             for (position, &id) in (step.kept_required as usize..).zip(required) {
@@ -110,7 +109,7 @@ impl SetSink<'_> {
 
     /// Appends the set of the first `len` items.
     #[inline(always)]
-    fn write(&mut self, len: usize, count: u32) -> Result<()> {
+    fn write(&mut self, len: usize, count: u32) -> Flow {
         grow(&mut self.ids, self.id_count + len + ID_LANES);
         let target = &mut self.ids[self.id_count..];
         if let Some(sorted) = self.sorted.get(len) {
@@ -125,9 +124,9 @@ impl SetSink<'_> {
     }
 
     #[inline(never)]
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self) -> Flow {
         if !self.records.is_empty() {
-            self.output.monitor.check()?;
+            self.output.run.check()?;
             self.batches.accept(&self.ids[..self.id_count], &self.records)?;
         }
         self.id_count = 0;

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Result;
 use crate::branchless::grow;
 use crate::query::Lengths;
-use crate::results::Sink;
+use crate::run::{Flow, Sink};
 
 /// Steps after which a log is passed on: few enough to stay in the first-level cache.
 const STEPS_PER_LOG: usize = 1024;
@@ -137,7 +136,7 @@ impl Log {
 
     /// Passes the steps on. Those at the ascending indexes in `path` stay, as steps 0, 1, … that
     /// report nothing, so that the search can go on below them.
-    pub(crate) fn flush(&mut self, sink: &mut dyn Sink<Step>, path: impl Iterator<Item = usize>) -> Result<()> {
+    pub(crate) fn flush(&mut self, sink: &mut dyn Sink<Step>, path: impl Iterator<Item = usize>) -> Flow {
         if self.steps.iter().any(|step| step.count > 0) {
             sink.accept(&self.ids[..self.id_count], &self.steps)?;
         }

@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 
 use super::{MaskRows, RowSource};
-use crate::Result;
 use crate::branchless::grow;
+use crate::run::Flow;
 use crate::simd::{BLOCK_WORDS, Kernels};
 
 /// A bit matrix, column by column, in which a count is an AND and a population count.
@@ -59,7 +59,7 @@ impl Columns {
     /// Sets a bit for each entry of a source with no weights and no dropped entries. Unless rows are
     /// to be merged, this is quicker than going through masks.
     #[inline(always)]
-    pub(crate) fn scatter(&mut self, source: &impl RowSource, width: usize) -> Result<()> {
+    pub(crate) fn scatter(&mut self, source: &impl RowSource, width: usize) -> Flow {
         let (shifts, matrix) = self.reset(width, source.row_count().div_ceil(64));
         let words = shifts.len();
         source.for_each_entry(

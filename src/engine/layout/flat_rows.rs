@@ -1,10 +1,9 @@
 //! Rows as lists of columns, the storage behind occurrence lists and FP-trees.
 
 use super::RowSource;
-use crate::Result;
 use crate::db::NO_ID;
 use crate::interrupt::Interrupt;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::simd::{ID_LANES, Kernels};
 
 /// Where a row, or its first items, are in [`FlatRows::cells`].
@@ -28,19 +27,13 @@ pub(super) struct FlatRows {
 
 impl FlatRows {
     #[inline(always)]
-    pub(super) fn fill(
-        &mut self,
-        simd: impl Kernels,
-        source: &impl RowSource,
-        sorted: bool,
-        monitor: &Monitor<'_>,
-    ) -> Result<()> {
+    pub(super) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, sorted: bool, run: &Run) -> Flow {
         let row_count = source.row_count();
         let room = self.cells.len().max(source.entry_count() + row_count + 1 + 4 * ID_LANES);
-        monitor.resize(&mut self.cells, room)?;
+        run.resize(&mut self.cells, room)?;
         self.is_weighted = source.is_weighted();
         self.spans.clear();
-        monitor.resize(&mut self.spans, row_count)?;
+        run.resize(&mut self.spans, row_count)?;
 
         // Filtering has no branch: every entry is written, and only a kept one advances.
         let (cells, spans) = (&mut self.cells[..], &mut self.spans[..]);
@@ -67,7 +60,7 @@ impl FlatRows {
 
         if sorted && !source.is_sorted() {
             for (row, span) in self.spans.iter().enumerate() {
-                monitor.check_at(row)?;
+                run.check_at(row)?;
                 sort_distinct(simd, &mut cells[span.start as usize..], span.len as usize);
             }
         }

@@ -4,11 +4,10 @@ use std::ops::Range;
 
 use super::flat_rows::{FlatRows, Span};
 use super::{Projection, RowSource, Shape};
-use crate::Result;
 use crate::db::Postings;
 use crate::interrupt::Interrupt;
 use crate::itemsets::{common_prefix, sort_lexicographically};
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::simd::Kernels;
 
 /// A node's index in the arena.
@@ -18,7 +17,7 @@ struct NodeId(u32);
 const ROOT: NodeId = NodeId(0);
 
 #[derive(Clone, Debug)]
-struct Node {
+struct TreeNode {
     parent: NodeId,
     /// The total weight of the rows that pass through this node.
     count: u32,
@@ -35,7 +34,7 @@ pub(crate) struct FpTree {
     /// Distinct rows in lexicographic order.
     rows: FlatRows,
     /// In depth-first order, so a parent comes before its children.
-    nodes: Vec<Node>,
+    nodes: Vec<TreeNode>,
     /// The header table: each column's nodes.
     header: Postings<NodeId>,
     whole_rows: bool,
@@ -43,38 +42,32 @@ pub(crate) struct FpTree {
 
 impl FpTree {
     #[inline(always)]
-    pub(crate) fn fill(
-        &mut self,
-        simd: impl Kernels,
-        source: &impl RowSource,
-        shape: Shape,
-        monitor: &Monitor<'_>,
-    ) -> Result<()> {
+    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, run: &Run) -> Flow {
         self.whole_rows = shape.whole_rows;
-        self.rows.fill(simd, source, true, monitor)?;
+        self.rows.fill(simd, source, true, run)?;
         let mut sorted: Vec<(u64, Span)> = self.rows.spans.iter().map(|&span| (0, span)).collect();
-        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), monitor)?;
+        sort_lexicographically(&mut sorted, shape.width, |span| self.rows.columns(span), run)?;
 
         self.rows.spans.clear();
         self.nodes.clear();
-        self.nodes.push(Node { parent: ROOT, count: 0, path: Span::default(), rows: 0..0 });
+        self.nodes.push(TreeNode { parent: ROOT, count: 0, path: Span::default(), rows: 0..0 });
         let mut last_path = vec![ROOT];
         for (row, &(_, span)) in sorted.iter().enumerate() {
-            monitor.check_at(row)?;
+            run.check_at(row)?;
             self.insert(span, &mut last_path);
         }
         for child in (1..self.nodes.len()).rev() {
-            monitor.check_at(child)?;
-            let Node { parent, count, ref rows, .. } = self.nodes[child];
+            run.check_at(child)?;
+            let TreeNode { parent, count, ref rows, .. } = self.nodes[child];
             let rows_end = rows.end;
             let parent = &mut self.nodes[parent.0 as usize];
             parent.count += count;
             parent.rows.end = parent.rows.end.max(rows_end);
         }
 
-        let column = |node: &Node| self.rows.cells[(node.path.start + node.path.len) as usize];
+        let column = |node: &TreeNode| self.rows.cells[(node.path.start + node.path.len) as usize];
         let nodes = self.nodes.iter().zip(0..).skip(1);
-        self.header.group(shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))), monitor)
+        self.header.group(shape.width, nodes.map(|(node, id)| (column(node), NodeId(id))), run)
     }
 
     /// Adds the next row in sorted order, which can only share nodes with the row before it. Its
@@ -94,7 +87,7 @@ impl FpTree {
             for depth in shared..span.len {
                 let path = Span { start: span.start, len: depth };
                 last_path.push(NodeId(self.nodes.len() as u32));
-                self.nodes.push(Node { parent: last_path[depth as usize], count: 0, path, rows: row..row + 1 });
+                self.nodes.push(TreeNode { parent: last_path[depth as usize], count: 0, path, rows: row..row + 1 });
             }
         }
         self.nodes[last_path[span.len as usize].0 as usize].count += weight;

@@ -1,9 +1,9 @@
 //! Rows as bit masks, the form in which equal rows are merged.
 
 use super::{Candidate, Columns, RowSource, Shape};
-use crate::Result;
 use crate::branchless::{grow, set_bits};
 use crate::db::NO_ID;
+use crate::run::Flow;
 use crate::simd::Kernels;
 
 /// The merge table stays within the second-level cache. Rows that it forgets just stay unmerged.
@@ -33,7 +33,7 @@ impl MaskRows {
     }
 
     #[inline(always)]
-    pub(crate) fn fill(&mut self, source: &impl RowSource, width: usize) -> Result<()> {
+    pub(crate) fn fill(&mut self, source: &impl RowSource, width: usize) -> Flow {
         self.reset(source.row_count(), width);
         for (row, weight) in self.weights[..self.len].iter_mut().enumerate() {
             *weight = source.weight(row);

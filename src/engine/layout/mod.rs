@@ -16,14 +16,14 @@ mod occurrences;
 mod projection;
 mod squeeze;
 
+use crate::run::Flow;
+
 pub(crate) use columns::{AlignedWords, Columns};
 pub(crate) use fp_tree::FpTree;
 pub(crate) use masks::MaskRows;
 pub(crate) use occurrences::Occurrences;
 pub(crate) use projection::Projection;
 pub(crate) use squeeze::Squeeze;
-
-use crate::Result;
 
 /// An item of a conditional database.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,5 +70,5 @@ pub(crate) trait RowSource {
 
     /// Visits each `(row, column)`, rows ascending. The column may be [`NO_ID`](crate::db::NO_ID); skipping such
     /// entries is left to `visit`, which can do it without a branch.
-    fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Result<()>;
+    fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Flow;
 }

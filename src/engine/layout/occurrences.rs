@@ -2,10 +2,9 @@
 
 use super::flat_rows::{FlatRows, Span};
 use super::{Projection, RowSource, Shape};
-use crate::Result;
 use crate::db::Postings;
 use crate::interrupt::Interrupt;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::simd::Kernels;
 
 /// Each tail column's list of the rows that hold it, cut to the part that its branch sees.
@@ -17,21 +16,15 @@ pub(crate) struct Occurrences {
 
 impl Occurrences {
     #[inline(always)]
-    pub(crate) fn fill(
-        &mut self,
-        simd: impl Kernels,
-        source: &impl RowSource,
-        shape: Shape,
-        monitor: &Monitor<'_>,
-    ) -> Result<()> {
+    pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, run: &Run) -> Flow {
         let whole_rows = shape.whole_rows;
-        self.rows.fill(simd, source, !whole_rows, monitor)?;
+        self.rows.fill(simd, source, !whole_rows, run)?;
         // In a sorted row the first column has nothing before it.
         let skipped = usize::from(!whole_rows);
 
         let mut sizes = vec![0; shape.width];
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            monitor.check_at(row)?;
+            run.check_at(row)?;
             for &column in &self.rows.columns(span)[skipped..] {
                 sizes[column as usize] += 1;
             }
@@ -40,10 +33,10 @@ impl Occurrences {
         let has_branch = |column: usize| column < shape.tail && source.has_branch(column);
         self.lists.reset(
             sizes.into_iter().take(shape.tail).enumerate().map(|(column, size)| size * u32::from(has_branch(column))),
-            monitor,
+            run,
         )?;
         for (row, &span) in self.rows.spans.iter().enumerate() {
-            monitor.check_at(row)?;
+            run.check_at(row)?;
             for (position, &column) in self.rows.columns(span).iter().enumerate().skip(skipped) {
                 if has_branch(column as usize) {
                     let len = if whole_rows { span.len } else { position as u32 };

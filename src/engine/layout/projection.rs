@@ -2,9 +2,9 @@
 
 use super::RowSource;
 use super::flat_rows::{FlatRows, Span};
-use crate::Result;
 use crate::branchless::{grow, set_bits};
 use crate::db::NO_ID;
+use crate::run::Flow;
 use crate::simd::{ID_LANES, Kernels};
 
 /// Scanning this many counters costs about as much as revisiting one entry and sorting its column.
@@ -157,7 +157,7 @@ impl RowSource for Projection {
     }
 
     #[inline(always)]
-    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Flow {
         for (&column, &row) in self.columns[..self.entry_count].iter().zip(&self.rows) {
             visit(row as usize, column);
         }

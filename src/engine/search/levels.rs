@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{Strategy, cost};
-use crate::Result;
 use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, RowSource, Shape, Squeeze};
-use crate::query::{Monitor, Target, Tuning};
+use crate::query::{Target, Tuning};
+use crate::run::{Flow, Run};
 use crate::simd::Kernels;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub(super) struct Branch<'a> {
 
 /// Builds conditional databases.
 #[derive(Debug)]
-pub(super) struct Builder {
+pub(super) struct LevelBuilder {
     pub(super) strategy: Strategy,
     target: Target,
     tuning: Tuning,
@@ -56,7 +56,7 @@ pub(super) struct Builder {
     squeeze: Squeeze,
 }
 
-impl Builder {
+impl LevelBuilder {
     pub(super) fn new(strategy: Strategy, target: Target, tuning: Tuning) -> Self {
         Self { strategy, target, tuning, masks: MaskRows::default(), squeeze: Squeeze::default() }
     }
@@ -71,9 +71,9 @@ impl Builder {
         source: &impl RowSource,
         shape: Shape,
         pairs: Option<u64>,
-        monitor: &Monitor<'_>,
+        run: &Run,
         level: &mut Level,
-    ) -> Result<()> {
+    ) -> Flow {
         let (rows, is_root) = (source.row_count(), pairs.is_none());
         let may_be_columns = self.tuning.columns && !(is_root && self.strategy == Strategy::FpTree);
         level.layout = match self.strategy {
@@ -82,8 +82,8 @@ impl Builder {
             Strategy::FpTree => Layout::FpTree,
         };
         match level.layout {
-            Layout::Occurrences => level.occurrences.fill(simd, source, shape, monitor),
-            Layout::FpTree => level.tree.fill(simd, source, shape, monitor),
+            Layout::Occurrences => level.occurrences.fill(simd, source, shape, run),
+            Layout::FpTree => level.tree.fill(simd, source, shape, run),
             Layout::Columns => {
                 let merge =
                     pairs.is_none_or(|pairs| self.tuning.eager || cost::worth_merging(shape, pairs, rows, rows / 64));

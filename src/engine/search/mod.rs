@@ -10,13 +10,11 @@ use std::sync::Arc;
 
 use super::emit::Step;
 use super::layout::{AlignedWords, Projection};
-use super::parallel::{Status, Task};
-use crate::Result;
-use crate::query::Monitor;
-use crate::results::Sink;
+use crate::run::parallel::{Status, Task};
+use crate::run::{Flow, Run, Sink};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 use counter::{BlockCounter, Wide, WideCounter, WordCounter};
-use levels::{Branch, Builder, Layout, Level, parent_and_child};
+use levels::{Branch, Layout, Level, LevelBuilder, parent_and_child};
 pub(crate) use root::{is_sparse, search, search_share};
 use walk::{Pause, Walk};
 
@@ -40,20 +38,20 @@ pub(crate) enum Strategy {
 
 /// One thread's share of a search.
 struct Search<'a> {
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     walk: Walk,
     /// The databases of the frames, root first. Those beyond the top frame's are spare.
     levels: Vec<Arc<Level>>,
     covers: AlignedWords,
     projection: Projection,
-    builder: Builder,
+    builder: LevelBuilder,
 }
 
 impl<'a> Search<'a> {
-    fn new(walk: Walk, strategy: Strategy, monitor: &'a Monitor<'a>) -> Self {
-        let builder = Builder::new(strategy, walk.target, monitor.tuning());
+    fn new(walk: Walk, strategy: Strategy, run: &'a Run) -> Self {
+        let builder = LevelBuilder::new(strategy, walk.target, run.tuning());
         Self {
-            monitor,
+            run,
             walk,
             levels: Vec::new(),
             covers: AlignedWords::default(),
@@ -64,7 +62,7 @@ impl<'a> Search<'a> {
 
     /// Searches until a checkpoint or the end.
     #[inline(always)]
-    fn run(&mut self, simd: impl Kernels) -> Result<()> {
+    fn search(&mut self, simd: impl Kernels) -> Flow {
         while let Some(frame) = self.walk.frames.last() {
             let index = frame.level;
             match self.explore(simd, index) {
@@ -110,8 +108,8 @@ impl<'a> Search<'a> {
     /// Gives the top frame, which is still in its parent's database, one of its own if it needs or
     /// gains from one.
     #[inline(always)]
-    fn rebuild(&mut self, simd: impl Kernels, index: usize, pairs: u64) -> Result<()> {
-        let Self { walk, levels, covers, projection, builder, monitor } = self;
+    fn rebuild(&mut self, simd: impl Kernels, index: usize, pairs: u64) -> Flow {
+        let Self { walk, levels, covers, projection, builder, run } = self;
         let [.., parent_frame, frame] = &walk.frames[..] else { return Ok(()) };
         let (shape, candidates) = (walk.shape(frame), &walk.candidates[frame.start..frame.end]);
         let (parent, child) = parent_and_child(levels, index);
@@ -124,7 +122,7 @@ impl<'a> Search<'a> {
             projection
                 .renumber(parent_frame.end - parent_frame.start, candidates.iter().map(|candidate| candidate.column));
             projection.drop_short_rows();
-            builder.build(simd, projection, shape, Some(pairs), monitor, child)?;
+            builder.build(simd, projection, shape, Some(pairs), run, child)?;
         }
         self.move_top_frame_to(index + 1);
         Ok(())
@@ -154,11 +152,11 @@ impl<'a> Search<'a> {
 impl Task for Search<'_> {
     type Record = Step;
 
-    fn advance(&mut self, sink: &mut dyn Sink<Step>) -> Result<Status> {
-        self.walk.min_count = self.walk.min_count.max(self.monitor.floor());
+    fn advance(&mut self, floor: u32, sink: &mut dyn Sink<Step>) -> Flow<Status> {
+        self.walk.min_count = self.walk.min_count.max(floor);
         let root_branches = self.root_branches_left();
-        dispatch!(self.monitor.tuning().simd, simd => self.run(simd))?;
-        self.monitor.complete_steps(root_branches - self.root_branches_left());
+        dispatch!(self.run.tuning().simd, simd => self.search(simd))?;
+        self.run.complete_steps(root_branches - self.root_branches_left());
 
         let Walk { frames, log, work, .. } = &mut self.walk;
         *work = 0;
@@ -186,7 +184,7 @@ impl Task for Search<'_> {
             log: self.walk.log.head(depth + 1),
             ..self.walk
         };
-        let mut later = Self::new(walk, self.builder.strategy, self.monitor);
+        let mut later = Self::new(walk, self.builder.strategy, self.run);
         later.levels = self.levels[..=level].to_vec();
         later.covers = self.covers.copy(cover + self.levels[level].columns.words());
         Some(later)

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use super::levels::Level;
-use super::walk::{Node, Walk};
+use super::walk::{CountedNode, Walk};
 use super::{Order, Search, Strategy, cost};
-use crate::Result;
 use crate::db::Baskets;
 use crate::engine::emit::{Log, Step};
 use crate::engine::layout::{RowSource, Shape};
-use crate::engine::parallel;
 use crate::engine::ranking::{Ranking, Share, entry_bound};
-use crate::query::{Goal, Monitor, Target};
-use crate::results::Output;
+use crate::query::{Goal, Target};
+use crate::run::parallel;
+use crate::run::{Flow, Output, Run};
 use crate::simd::dispatch;
 
 /// Finds the sets that `goal` asks for, and logs them to `output`.
@@ -21,20 +20,20 @@ pub(crate) fn search(
     goal: Goal,
     strategy: Strategy,
     order: Order,
-    monitor: &Monitor<'_>,
+    run: &Run,
     output: &dyn Output<Step>,
-) -> Result<()> {
+) -> Flow {
     let basket_count = baskets.total_weight();
     if goal.min_count > basket_count.into() {
         return Ok(());
     }
     let is_perfect = |count: u32| order == Order::Quickest && count == basket_count;
-    let ranking = Ranking::new(baskets, |_, count| u64::from(count) >= goal.min_count && !is_perfect(count), monitor);
+    let ranking = Ranking::new(baskets, |_, count| u64::from(count) >= goal.min_count && !is_perfect(count), run);
     let perfect: Vec<u32> =
         baskets.item_counts().zip(0..).filter(|&(count, _)| is_perfect(count)).map(|(_, id)| id).collect();
-    let search = start(ranking, &perfect, basket_count, goal, strategy, order, monitor)?;
-    monitor.plan_steps(search.root_branches_left());
-    parallel::run(search, output, monitor)
+    let search = start(ranking, &perfect, basket_count, goal, strategy, order, run)?;
+    run.plan_steps(search.root_branches_left());
+    parallel::complete(search, output, run)
 }
 
 /// Like [`search`] for all sets, but takes only the root's branches that belong to a shard. The
@@ -43,13 +42,13 @@ pub(crate) fn search_share(
     baskets: &Baskets,
     share: Share<'_>,
     goal: Goal,
-    monitor: &Monitor<'_>,
+    run: &Run,
     output: &dyn Output<Step>,
-) -> Result<()> {
-    let ranking = Ranking::of_share(baskets, share, goal.min_count, monitor);
-    let search = start(ranking, &[], 0, goal, Strategy::Vertical, Order::Quickest, monitor)?;
-    monitor.complete_steps(share.ids.len() - search.root_branches_left());
-    parallel::run(search, output, monitor)
+) -> Flow {
+    let ranking = Ranking::of_share(baskets, share, goal.min_count, run);
+    let search = start(ranking, &[], 0, goal, Strategy::Vertical, Order::Quickest, run)?;
+    run.complete_steps(share.ids.len() - search.root_branches_left());
+    parallel::complete(search, output, run)
 }
 
 /// Logs the root, which has the `perfect` items and this `count`, and builds its database.
@@ -60,14 +59,14 @@ fn start<'a>(
     goal: Goal,
     strategy: Strategy,
     order: Order,
-    monitor: &'a Monitor<'a>,
-) -> Result<Search<'a>> {
+    run: &'a Run,
+) -> Flow<Search<'a>> {
     let mut walk = Walk {
         min_count: goal.min_count.try_into().unwrap_or(u32::MAX),
         target: goal.target,
         lengths: goal.lengths,
         order,
-        eager: monitor.tuning().eager,
+        eager: run.tuning().eager,
         frames: Vec::new(),
         candidates: ranking.candidates.clone(),
         log: Log::default(),
@@ -79,14 +78,15 @@ fn start<'a>(
         candidate.count = 0;
     }
     walk.log.draft(perfect.len())[..perfect.len()].copy_from_slice(perfect);
-    let root = Node { count, chosen: 0, perfect: perfect.len(), start: 0, tail: walk.candidates.len(), passed: 0 };
+    let root =
+        CountedNode { count, chosen: 0, perfect: perfect.len(), start: 0, tail: walk.candidates.len(), passed: 0 };
     let frame = walk.enter(Step::default(), &root, 0, 0);
 
-    let mut search = Search::new(walk, strategy, monitor);
+    let mut search = Search::new(walk, strategy, run);
     if let Some(frame) = frame {
         let shape = ranking.shape(search.walk.whole_rows());
         let mut level = Level::default();
-        dispatch!(monitor.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, monitor, &mut level))?;
+        dispatch!(run.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, run, &mut level))?;
         search.levels.push(Arc::new(level));
         search.walk.frames.push(frame);
         search.move_top_frame_to(0);

@@ -17,8 +17,8 @@ use super::{Order, cost};
 use crate::branchless::grow;
 use crate::engine::emit::{Log, Step};
 use crate::engine::layout::{Candidate, Shape};
-use crate::engine::parallel::PAUSE_CYCLES;
 use crate::query::{Lengths, Target};
+use crate::run::parallel::PAUSE_CYCLES;
 
 /// The shortest tail that is sorted; in a shorter one that costs more than it saves.
 const SORTED_TAIL: usize = 6;
@@ -72,7 +72,7 @@ pub(super) struct Walk {
 }
 
 /// A node that has been counted. Its items are in the log's draft, its candidates on the stack.
-pub(super) struct Node {
+pub(super) struct CountedNode {
     pub(super) count: u32,
     /// Items chosen for it: 1, or 0 at the root.
     pub(super) chosen: usize,
@@ -144,7 +144,7 @@ impl Walk {
         parent_tail: usize,
         branch: usize,
         cover: usize,
-    ) -> Option<Node> {
+    ) -> Option<CountedNode> {
         let (min_count, target) = (self.min_count, self.target);
         grow(&mut self.candidates, parent.end + parent.len());
         let (below, found) = self.candidates.split_at_mut(parent.end);
@@ -202,13 +202,13 @@ impl Walk {
                 return None;
             }
         }
-        Some(Node { count, chosen: 1, perfect, start: parent.end, tail, passed })
+        Some(CountedNode { count, chosen: 1, perfect, start: parent.end, tail, passed })
     }
 
     /// Logs a node, and gives its frame if its branches need searching.
     #[inline(always)]
-    pub(super) fn enter(&mut self, parent: Step, node: &Node, level: usize, cover: usize) -> Option<Frame> {
-        let &Node { count, chosen, perfect, start, tail, passed } = node;
+    pub(super) fn enter(&mut self, parent: Step, node: &CountedNode, level: usize, cover: usize) -> Option<Frame> {
+        let &CountedNode { count, chosen, perfect, start, tail, passed } = node;
         let step = match self.target {
             Target::All => parent.child(chosen, perfect, count),
             Target::Closed => parent.child(chosen + perfect, 0, count),

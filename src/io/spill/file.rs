@@ -13,7 +13,7 @@ use super::Spiller;
 use crate::branchless::{copy_padded, grow};
 use crate::error::file::in_file;
 use crate::io::FileErrorKind;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::shard::{Cutter, Deal};
 use crate::{Error, Result};
 
@@ -62,13 +62,13 @@ impl SpillFile {
     pub(super) fn for_each_row(
         &self,
         shard: usize,
-        monitor: &Monitor<'_>,
-        mut visit: impl FnMut(&[u32], u32) -> Result<ControlFlow<()>>,
-    ) -> Result<ControlFlow<()>> {
+        run: &Run,
+        mut visit: impl FnMut(&[u32], u32) -> Flow<ControlFlow<()>>,
+    ) -> Flow<ControlFlow<()>> {
         let (mut block, mut ranks) = (Vec::new(), Vec::new());
         let (width, mask) = (self.rank_bytes, u32::MAX >> (32 - 8 * self.rank_bytes));
         for &(offset, len) in &self.extents[shard].blocks {
-            monitor.check()?;
+            run.check()?;
             grow(&mut block, len + PADDING);
             let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
             let read = file.seek(SeekFrom::Start(offset)).and_then(|_| file.read_exact(&mut block[..len]));
@@ -127,7 +127,7 @@ impl RowEncoder {
 
     /// Writes the prefixes of the cutter's basket.
     #[inline]
-    pub(super) fn add(&mut self, cutter: &mut Cutter, weight: u32) -> Result<()> {
+    pub(super) fn add(&mut self, cutter: &mut Cutter, weight: u32) -> Flow {
         let Self { spill, encoded, pending, block_bytes, written } = self;
         let SpillFile { deal, extents, rank_bytes: width, folder, file } = spill;
         grow(encoded, cutter.ranks.len() * *width + PADDING);
@@ -152,7 +152,7 @@ impl RowEncoder {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<SpillFile> {
+    pub(super) fn finish(mut self) -> Flow<SpillFile> {
         let SpillFile { extents, folder, file, .. } = &mut self.spill;
         for ((block, used), extent) in self.pending.iter().zip(extents) {
             append(file, &mut self.written, &block[..*used], extent).map_err(|error| spill_error(error, folder))?;

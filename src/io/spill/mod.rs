@@ -16,7 +16,8 @@ use std::sync::Arc;
 use super::Reader;
 use crate::db::{Baskets, Drain, Origin};
 use crate::error::file::{in_file, io_error};
-use crate::query::{Monitor, Query};
+use crate::query::Query;
+use crate::run::Run;
 use crate::shard::{Deal, Shards, sharded_goal};
 use crate::{Error, Result, TransactionDbBuilder};
 pub use feed::Feed;
@@ -134,13 +135,12 @@ impl Spiller {
         }
         // What can fail before the long first pass should.
         sharded_goal(query, 1)?;
-        let control = query.control.for_intermediate_step();
-        let (monitor, file) = (Monitor::start(&control)?, self.create_file()?);
+        let (run, file) = (Run::start(&query.control)?, self.create_file()?);
 
         let mut census = Census::default();
         let mut counted = pass(&mut None, &mut |rows| {
             census.add(rows);
-            monitor.check()
+            Ok(run.check()?)
         })?;
         let (counts, basket_count) =
             (counted.baskets.item_counts().collect::<Vec<u32>>(), counted.baskets.total_weight());
@@ -150,11 +150,11 @@ impl Spiller {
 
         let changed = || Error::ShardMismatch { flaw: "the source gave other baskets when it was read again" };
         counted.baskets = Baskets::with_items(counts.len());
-        let (mut first, mut writer) = (Some(counted), SpillWriter::new(self, file, Arc::clone(&deal), &monitor));
+        let (mut first, mut writer) = (Some(counted), SpillWriter::new(self, file, Arc::clone(&deal), &run));
         // A source that ignores an error must not end with a part of its baskets.
         let mut spilled = 0;
         let second = pass(&mut first, &mut |rows| {
-            monitor.check()?;
+            run.check()?;
             if rows.item_counts().len() > counts.len() {
                 return Err(changed());
             }
@@ -172,12 +172,9 @@ impl Spiller {
         {
             return Err(changed().into());
         }
-        Ok(Shards::new(
-            origin,
-            min_count,
-            None,
-            Arc::new(Spilled { spiller: self.clone(), file: Arc::new(writer.finish()?) }),
-        ))
+        let file = Arc::new(writer.finish().map_err(Error::from)?);
+        run.finish();
+        Ok(Shards::new(origin, min_count, None, Arc::new(Spilled { spiller: self.clone(), file })))
     }
 }
 

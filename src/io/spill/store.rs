@@ -10,11 +10,10 @@ use super::file::SpillFile;
 use super::merged::MergedRows;
 use super::writer::SpillWriter;
 use super::{Census, Spiller};
-use crate::Result;
 use crate::db::Baskets;
 use crate::engine::emit::send_sets;
-use crate::query::Monitor;
-use crate::shard::{Deal, ShardRun, ShardStore};
+use crate::run::{Flow, Run};
+use crate::shard::{Deal, ShardSearch, ShardStore};
 
 /// What a search takes for each entry and each row of a shard: the rows, their lists, and the
 /// conditional databases of an item that is in all of them.
@@ -73,53 +72,53 @@ impl Part {
     }
 
     /// Reports that set if it is frequent.
-    fn report(&self, rank: usize, run: &mut ShardRun<'_>) -> Result<()> {
+    fn report(&self, rank: usize, search: &mut ShardSearch<'_>) -> Flow {
         let (set, count) = (self.extended(rank), self.file.deal.counts[rank]);
-        let frequent = (u64::from(count) >= run.goal.min_count).then_some((&set[..], count));
-        run.monitor.check()?;
-        send_sets(frequent.into_iter(), &run.next_part())
+        let frequent = (u64::from(count) >= search.goal.min_count).then_some((&set[..], count));
+        search.run.check()?;
+        send_sets(frequent.into_iter(), &search.next_part())
     }
 }
 
 impl ShardStore for Spilled {
-    fn search(&self, run: &mut ShardRun<'_>) -> Result<()> {
+    fn search(&self, search: &mut ShardSearch<'_>) -> Flow {
         let (mut waiting, mut rows) = (Vec::new(), Baskets::default());
-        enqueue(&mut waiting, Arc::clone(&self.file), &[], run);
+        enqueue(&mut waiting, Arc::clone(&self.file), &[], search);
         while let Some(part) = waiting.pop() {
-            if part.implied.len() + 1 >= run.goal.lengths.max as usize {
+            if part.implied.len() + 1 >= search.goal.lengths.max as usize {
                 // One more item is all that fits, and those counts are known.
-                part.owned().try_for_each(|rank| part.report(rank, run))?;
-                run.monitor.complete_steps(part.file.deal.ids.len());
-            } else if self.load(&part, &mut rows, run.monitor)? {
+                part.owned().try_for_each(|rank| part.report(rank, search))?;
+                search.run.complete_steps(part.file.deal.ids.len());
+            } else if self.load(&part, &mut rows, search.run)? {
                 rows.tally(part.file.deal.ids.len());
-                run.search(&rows, &part.file.deal, part.shard, &part.implied)?;
+                search.search(&rows, &part.file.deal, part.shard, &part.implied)?;
             } else {
-                self.spill_again(part, &mut waiting, run)?;
+                self.spill_again(part, &mut waiting, search)?;
             }
         }
         Ok(())
     }
 }
 
-fn enqueue(waiting: &mut Vec<Part>, file: Arc<SpillFile>, implied: &[u32], run: &ShardRun<'_>) {
-    run.expect(file.deal.shard_count.saturating_mul(file.deal.ids.len()));
+fn enqueue(waiting: &mut Vec<Part>, file: Arc<SpillFile>, implied: &[u32], search: &ShardSearch<'_>) {
+    search.expect(file.deal.shard_count.saturating_mul(file.deal.ids.len()));
     let part = |shard| Part { file: Arc::clone(&file), shard, implied: implied.to_vec() };
     waiting.extend((0..file.deal.shard_count).rev().map(part));
 }
 
 impl Spilled {
     /// Reads a part into `rows`, and tells whether it fits.
-    fn load(&self, Part { file, shard, .. }: &Part, rows: &mut Baskets, monitor: &Monitor<'_>) -> Result<bool> {
+    fn load(&self, Part { file, shard, .. }: &Part, rows: &mut Baskets, run: &Run) -> Flow<bool> {
         let (extent, capacity) = (&file.extents[*shard], self.spiller.capacity());
         rows.clear();
         if extent.entries + extent.rows <= capacity {
-            let loaded = file.for_each_row(*shard, monitor, |ranks, weight| {
-                rows.push_uncounted(ranks, weight.into()).map(Continue)
+            let loaded = file.for_each_row(*shard, run, |ranks, weight| {
+                Ok(rows.push_uncounted(ranks, weight.into()).map(Continue)?)
             })?;
             return Ok(loaded.is_continue());
         }
         let mut merged = MergedRows::new(std::mem::take(rows), capacity);
-        let loaded = file.for_each_row(*shard, monitor, |ranks, weight| {
+        let loaded = file.for_each_row(*shard, run, |ranks, weight| {
             Ok(if merged.add(ranks, weight)? { Continue(()) } else { Break(()) })
         })?;
         if loaded.is_continue() {
@@ -128,20 +127,20 @@ impl Spilled {
         Ok(loaded.is_continue())
     }
 
-    fn spill_again(&self, part: Part, waiting: &mut Vec<Part>, run: &mut ShardRun<'_>) -> Result<()> {
+    fn spill_again(&self, part: Part, waiting: &mut Vec<Part>, search: &mut ShardSearch<'_>) -> Flow {
         let (file, shard, mut implied) = (&part.file, part.shard, part.implied.clone());
-        let (deal, extent, goal) = (&*file.deal, &file.extents[shard], run.goal);
-        run.monitor.complete_steps(deal.ids.len());
+        let (deal, extent, goal) = (&*file.deal, &file.extents[shard], search.goal);
+        search.run.complete_steps(deal.ids.len());
         let owned: Vec<usize> = part.owned().collect();
         let (new_deal, new_ranks) = if let [item] = owned[..] {
             if u64::from(deal.counts[item]) < goal.min_count {
                 return Ok(());
             }
-            part.report(item, run)?;
+            part.report(item, search)?;
             implied = part.extended(item);
             // The item ends every row, and the rest is its conditional database.
             let (mut counts, mut census) = (vec![0; deal.ids.len()], Census::default());
-            let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {
+            let _ = file.for_each_row(shard, search.run, |ranks, weight| {
                 ranks[..ranks.len() - 1].iter().for_each(|&rank| counts[rank as usize] += weight);
                 census.add_row(ranks.len() - 1);
                 Ok(Continue(()))
@@ -153,11 +152,11 @@ impl Spilled {
             let shard_count = self.spiller.shards_for(2 * (extent.entries + extent.rows), owned.len());
             (deal.split(shard, shard_count), (0..deal.ids.len() as u32).collect())
         };
-        let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal), run.monitor);
-        let _ = file.for_each_row(shard, run.monitor, |ranks, weight| {
+        let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal), search.run);
+        let _ = file.for_each_row(shard, search.run, |ranks, weight| {
             writer.add(ranks.iter().map(|&rank| new_ranks[rank as usize]), weight).map(Continue)
         })?;
-        enqueue(waiting, Arc::new(writer.finish()?), &implied, run);
+        enqueue(waiting, Arc::new(writer.finish()?), &implied, search);
         Ok(())
     }
 }

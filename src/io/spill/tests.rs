@@ -31,9 +31,9 @@ proptest! {
 fn a_full_disk_is_an_error_that_names_the_folder() {
     let full = File::options().write(true).open("/dev/full").unwrap();
     let (spiller, control) = (Spiller::new(1 << 20).folder("scratch"), crate::Control::new());
-    let monitor = Monitor::start(&control).unwrap();
-    let mut writer = SpillWriter::new(&spiller, full, Arc::new(Deal::new(&[1, 1], 1, 1)), &monitor);
-    let error = writer.add(0..2, 1).and_then(|()| writer.finish().map(drop)).unwrap_err();
+    let run = Run::start(&control).unwrap();
+    let mut writer = SpillWriter::new(&spiller, full, Arc::new(Deal::new(&[1, 1], 1, 1)), &run);
+    let error = Error::from(writer.add(0..2, 1).and_then(|()| writer.finish().map(drop)).unwrap_err());
     assert!(error.to_string().starts_with("scratch: cannot keep the shards here: No space left"), "{error}");
     assert!(matches!(error, Error::File(error) if matches!(error.kind(), FileErrorKind::Spill { .. })));
 }

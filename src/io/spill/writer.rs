@@ -6,9 +6,8 @@ use std::sync::Arc;
 use super::Spiller;
 use super::file::{RowEncoder, SpillFile};
 use super::merged::MergedRows;
-use crate::Result;
 use crate::db::Baskets;
-use crate::query::Monitor;
+use crate::run::{Flow, Run};
 use crate::shard::{Cutter, Deal};
 
 /// After this many baskets it shows whether merging them pays.
@@ -21,18 +20,18 @@ pub(super) struct SpillWriter<'a> {
     merged: Option<MergedRows>,
     /// The baskets that went into `merged` since it was empty.
     added: u64,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
 }
 
 impl<'a> SpillWriter<'a> {
-    pub(super) fn new(spiller: &Spiller, file: File, deal: Arc<Deal>, monitor: &'a Monitor<'a>) -> Self {
+    pub(super) fn new(spiller: &Spiller, file: File, deal: Arc<Deal>, run: &'a Run) -> Self {
         let merged = Some(MergedRows::new(Baskets::default(), spiller.capacity()));
-        Self { cutter: Cutter::new(&deal), encoder: RowEncoder::new(spiller, file, deal), merged, added: 0, monitor }
+        Self { cutter: Cutter::new(&deal), encoder: RowEncoder::new(spiller, file, deal), merged, added: 0, run }
     }
 
     /// Adds a basket, given as for [`Cutter::load`].
     #[inline]
-    pub(super) fn add(&mut self, ranks: impl Iterator<Item = u32>, weight: u32) -> Result<()> {
+    pub(super) fn add(&mut self, ranks: impl Iterator<Item = u32>, weight: u32) -> Flow {
         self.cutter.load(ranks);
         let Some(merged) = &mut self.merged else { return self.encoder.add(&mut self.cutter, weight) };
         let has_room = merged.add(&self.cutter.ranks, weight)?;
@@ -45,16 +44,16 @@ impl<'a> SpillWriter<'a> {
         Ok(())
     }
 
-    pub(super) fn finish(mut self) -> Result<SpillFile> {
+    pub(super) fn finish(mut self) -> Flow<SpillFile> {
         self.write_merged()?;
         self.encoder.finish()
     }
 
-    fn write_merged(&mut self) -> Result<()> {
+    fn write_merged(&mut self) -> Flow {
         let Some(merged) = &mut self.merged else { return Ok(()) };
         for (row, (ranks, weight)) in merged.rows.rows().enumerate() {
             if row.is_multiple_of(1 << 10) {
-                self.monitor.check()?;
+                self.run.check()?;
             }
             self.cutter.load(ranks.iter().copied());
             self.encoder.add(&mut self.cutter, weight)?;

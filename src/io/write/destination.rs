@@ -13,9 +13,9 @@ use crate::error::file::{in_file, io_error};
 ///
 /// A regular file is replaced atomically: the output goes to a temporary file beside it, which takes
 /// its name only once all is written. A device or pipe, such as `/dev/null`, is written directly.
-pub struct Destination<'a>(Place<'a>);
+pub struct Destination<'a>(Endpoint<'a>);
 
-enum Place<'a> {
+enum Endpoint<'a> {
     Path(PathBuf),
     Stream(Box<dyn Write + Send + 'a>),
 }
@@ -45,10 +45,10 @@ impl Destination<'_> {
     /// Opens the destination for `write`, and keeps the output if that succeeds.
     pub(crate) fn write<R>(self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<R>) -> Result<R> {
         match self.0 {
-            Place::Stream(mut stream) => {
+            Endpoint::Stream(mut stream) => {
                 write(&mut stream).and_then(|done| stream.flush().map(|()| done).map_err(io_error))
             }
-            Place::Path(path) => write_path(&path, write).map_err(|error| in_file(error, &path)),
+            Endpoint::Path(path) => write_path(&path, write).map_err(|error| in_file(error, &path)),
         }
     }
 }
@@ -86,19 +86,19 @@ fn write_path<R>(path: &Path, write: impl FnOnce(&mut (dyn Write + Send)) -> Res
 
 impl<'a, W: Write + Send + ?Sized> From<&'a mut W> for Destination<'a> {
     fn from(stream: &'a mut W) -> Self {
-        Self(Place::Stream(Box::new(stream)))
+        Self(Endpoint::Stream(Box::new(stream)))
     }
 }
 
 impl From<File> for Destination<'_> {
     fn from(file: File) -> Self {
-        Self(Place::Stream(Box::new(file)))
+        Self(Endpoint::Stream(Box::new(file)))
     }
 }
 
 impl From<io::Stdout> for Destination<'_> {
     fn from(stdout: io::Stdout) -> Self {
-        Self(Place::Stream(Box::new(stdout)))
+        Self(Endpoint::Stream(Box::new(stdout)))
     }
 }
 
@@ -116,15 +116,15 @@ impl<P: AsRef<Path> + ?Sized> From<&P> for Destination<'_> {
 
 impl From<PathBuf> for Destination<'_> {
     fn from(path: PathBuf) -> Self {
-        Self(Place::Path(path))
+        Self(Endpoint::Path(path))
     }
 }
 
 impl fmt::Debug for Destination<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Place::Path(path) => f.debug_tuple("Destination").field(path).finish(),
-            Place::Stream(_) => f.debug_tuple("Destination").finish_non_exhaustive(),
+            Endpoint::Path(path) => f.debug_tuple("Destination").field(path).finish(),
+            Endpoint::Stream(_) => f.debug_tuple("Destination").finish_non_exhaustive(),
         }
     }
 }

@@ -3,10 +3,9 @@
 use super::fimi_text::{CountTexts, Prefix};
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
-use crate::Result;
 use crate::branchless::{copy_padded, set_bits};
-use crate::results::{Output, Position, Sink};
 use crate::rules::RuleRecord;
+use crate::run::{Flow, Output, Position, Sink};
 use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// Writes rules as text. An itemset is formatted once, and each of its rules is cut from that.
@@ -38,18 +37,18 @@ struct RuleFormatter<'a> {
 }
 
 impl Sink<RuleRecord> for RuleFormatter<'_> {
-    fn accept(&mut self, ids: &[u32], rules: &[RuleRecord]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], rules: &[RuleRecord]) -> Flow {
         dispatch!(self.output.simd, simd => self.format(simd, ids, rules))
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.lines.flush()
     }
 }
 
 impl RuleFormatter<'_> {
     #[inline(always)]
-    fn format(&mut self, _simd: impl Kernels, ids: &[u32], rules: &[RuleRecord]) -> Result<()> {
+    fn format(&mut self, _simd: impl Kernels, ids: &[u32], rules: &[RuleRecord]) -> Flow {
         for rules in rules.chunk_by(|left, right| left.start == right.start) {
             let set = rules[0].ids(ids);
             for (position, &id) in set.iter().enumerate() {

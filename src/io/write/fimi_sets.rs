@@ -3,11 +3,10 @@
 use super::fimi_text::{CountTexts, Prefix, Short};
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines, PADDING};
-use crate::Result;
 use crate::branchless::copy_padded;
 use crate::engine::emit::{Step, Subsets};
 use crate::query::Lengths;
-use crate::results::{Output, Position, Sink};
+use crate::run::{Flow, Output, Position, Sink};
 use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// The most optional items whose subsets are kept as ready text.
@@ -80,18 +79,18 @@ struct SetFormatter<'a> {
 }
 
 impl Sink<Step> for SetFormatter<'_> {
-    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], steps: &[Step]) -> Flow {
         dispatch!(self.output.simd, simd => self.format(simd, ids, steps))
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.lines.flush()
     }
 }
 
 impl SetFormatter<'_> {
     #[inline(always)]
-    fn format(&mut self, _simd: impl Kernels, ids: &[u32], steps: &[Step]) -> Result<()> {
+    fn format(&mut self, _simd: impl Kernels, ids: &[u32], steps: &[Step]) -> Flow {
         let FimiSets { labels, lengths, .. } = *self.output;
         for step in steps {
             let (required, optional) = step.own_items(ids);
@@ -125,7 +124,7 @@ impl SetFormatter<'_> {
 
     /// Writes the prefix of `len` labels with each subset of the first `tabled` optional items.
     #[inline(always)]
-    fn write(&mut self, len: usize, tabled: usize, count: u32) -> Result<()> {
+    fn write(&mut self, len: usize, tabled: usize, count: u32) -> Flow {
         let (prefix, prefix_len) = self.prefix.get(0, len);
         let count = self.counts.get(count);
         let lines = 1 << tabled;

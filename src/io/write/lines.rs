@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::ops::ControlFlow;
 
-use crate::Result;
 use crate::branchless::grow;
 use crate::error::file::io_error;
 use crate::results::Gate;
+use crate::run::Flow;
 
 /// Bytes after which lines are written: enough to make the call cheap, and still within the
 /// second-level cache.
@@ -18,11 +18,11 @@ pub(super) const PADDING: usize = 64;
 /// The destination, shared by the working threads.
 pub(super) trait LineGate: Sync {
     /// Writes `text`, which is `lines` lines, or as many as the result limit allows.
-    fn write_lines(&self, text: &[u8], lines: usize) -> Result<()>;
+    fn write_lines(&self, text: &[u8], lines: usize) -> Flow;
 }
 
 impl<W: Write + Send> LineGate for Gate<'_, W> {
-    fn write_lines(&self, text: &[u8], lines: usize) -> Result<()> {
+    fn write_lines(&self, text: &[u8], lines: usize) -> Flow {
         self.deliver(lines, |destination, allowed| {
             let allowed_lines = || text.split_inclusive(|&byte| byte == b'\n').take(allowed).map(<[u8]>::len).sum();
             let len = if allowed == lines { text.len() } else { allowed_lines() };
@@ -53,14 +53,14 @@ impl<'a> Lines<'a> {
 
     /// Keeps the first `bytes` of the draft, which are `lines` lines.
     #[inline(always)]
-    pub(super) fn commit(&mut self, bytes: usize, lines: usize) -> Result<()> {
+    pub(super) fn commit(&mut self, bytes: usize, lines: usize) -> Flow {
         self.len += bytes;
         self.lines += lines;
         if self.len >= BYTES_PER_WRITE { self.flush() } else { Ok(()) }
     }
 
     #[inline(never)]
-    pub(super) fn flush(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Flow {
         let (text, lines) = (&self.bytes[..std::mem::take(&mut self.len)], std::mem::take(&mut self.lines));
         if lines == 0 { Ok(()) } else { self.gate.write_lines(text, lines) }
     }

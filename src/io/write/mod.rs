@@ -15,9 +15,10 @@ use crate::db::{ItemMarks, Origin};
 use crate::engine::emit::{SetOutput, Step, send_sets};
 use crate::error::file::io_error;
 use crate::miners::{Plan, SetSearch};
-use crate::query::{Lengths, Monitor};
-use crate::results::{Gate, Output};
+use crate::query::Lengths;
+use crate::results::Gate;
 use crate::rules::{RuleRecord, RuleSource, send_in_order};
+use crate::run::{Flow, Output, Run};
 use crate::shard::Shards;
 use crate::{
     Control, FrequentItemsetMiner, Itemsets, Metric, Query, Result, RuleQuery, Rules, StreamSummary, TransactionDb,
@@ -75,12 +76,12 @@ enum Format {
 }
 
 /// What a call has to write, apart from the results themselves.
-struct Job<'a, 'to, T> {
+struct Assignment<'a, 'to, T> {
     to: Destination<'to>,
     origin: &'a Origin<T>,
     /// The items that can be in a result.
     items: ItemMarks,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
 }
 
 impl Writer {
@@ -121,11 +122,11 @@ impl Writer {
     ///
     /// If the write fails, or a label does when it is printed.
     pub fn write_itemsets<'a, T: Display>(&self, to: impl Into<Destination<'a>>, itemsets: &Itemsets<T>) -> Result<()> {
-        let control = Control::new();
-        let monitor = &Monitor::start(&control)?;
-        let job = Job { to: to.into(), origin: &itemsets.origin, items: itemsets.items_used(), monitor };
-        let sets = itemsets.iter().map(|set| (set.ids, set.count));
-        self.send_sets(job, Lengths::up_to(usize::MAX), |output| send_sets(sets, output)).map(drop)
+        Run::call(&Control::new(), |run| {
+            let job = Assignment { to: to.into(), origin: &itemsets.origin, items: itemsets.items_used(), run };
+            let sets = itemsets.iter().map(|set| (set.ids, set.count));
+            self.send_sets(job, Lengths::up_to(usize::MAX), |output| send_sets(sets, output)).map(drop)
+        })
     }
 
     /// Writes collected rules in their current order.
@@ -134,14 +135,10 @@ impl Writer {
     ///
     /// If the write fails, or a label does when it is printed.
     pub fn write_rules<'a, T: Display>(&self, to: impl Into<Destination<'a>>, rules: &Rules<T>) -> Result<()> {
-        let control = Control::new();
-        let job = Job {
-            to: to.into(),
-            origin: &rules.origin,
-            items: rules.items_used(),
-            monitor: &Monitor::start(&control)?,
-        };
-        self.send_rules(job, |output| send_in_order(&rules.rules, rules.rules.slots(), output)).map(drop)
+        Run::call(&Control::new(), |run| {
+            let job = Assignment { to: to.into(), origin: &rules.origin, items: rules.items_used(), run };
+            self.send_rules(job, |output| send_in_order(&rules.rules, rules.rules.slots(), output)).map(drop)
+        })
     }
 
     /// Mines and writes the itemsets as they are found, without keeping them. The order of the
@@ -158,7 +155,8 @@ impl Writer {
         db: &TransactionDb<T>,
         query: impl Into<Query>,
     ) -> Result<StreamSummary> {
-        self.stream_search(to.into(), db.origin(), &Plan::new(miner, db, &query.into())?)
+        let query = query.into();
+        self.stream_search(to.into(), db.origin(), &Plan::new(miner, db, &query)?, &query.control)
     }
 
     /// Like [`stream_itemsets`](Self::stream_itemsets), for [shards](crate::shard).
@@ -183,7 +181,8 @@ impl Writer {
         shards: &Shards<T>,
         query: impl Into<Query>,
     ) -> Result<StreamSummary> {
-        self.stream_search(to.into(), &shards.origin, &shards.prepare(&query.into())?)
+        let query = query.into();
+        self.stream_search(to.into(), &shards.origin, &shards.prepare(&query)?, &query.control)
     }
 
     /// Writes the rules of `&itemsets` or of `(&db, support)` as they are found, without keeping
@@ -199,10 +198,11 @@ impl Writer {
         query: impl Into<RuleQuery>,
     ) -> Result<StreamSummary> {
         let (source, query) = (source.into(), query.into());
-        let monitor = &Monitor::start(&query.control)?;
         source.check(&query)?;
-        let job = Job { to: to.into(), origin: source.origin(), items: source.possible_items()?, monitor };
-        self.send_rules(job, |output| source.send(&query, monitor, output))
+        Run::call(&query.control, |run| {
+            let job = Assignment { to: to.into(), origin: source.origin(), items: source.possible_items()?, run };
+            self.send_rules(job, |output| source.send(&query, run, output))
+        })
     }
 
     /// Writes a database, one basket a line, so that [`Reader::fimi`](super::Reader::fimi) or
@@ -221,31 +221,34 @@ impl Writer {
         to: Destination<'_>,
         origin: &Origin<T>,
         search: &impl SetSearch,
+        control: &Control,
     ) -> Result<StreamSummary> {
-        let job = Job { to, origin, items: origin.frequent_items(search.goal().min_count), monitor: search.monitor() };
-        self.send_sets(job, search.goal().lengths, |output| search.run(output).map(drop))
+        Run::call(control, |run| {
+            let job = Assignment { to, origin, items: origin.frequent_items(search.goal().min_count), run };
+            self.send_sets(job, search.goal().lengths, |output| search.send(run, output).map(drop))
+        })
     }
 
     fn send_sets<T: Display>(
         &self,
-        job: Job<'_, '_, T>,
+        job: Assignment<'_, '_, T>,
         lengths: Lengths,
-        produce: impl FnOnce(&dyn Output<Step>) -> Result<()>,
+        produce: impl FnOnce(&dyn Output<Step>) -> Flow,
     ) -> Result<StreamSummary> {
-        let (monitor, basket_count, fields) = (job.monitor, job.origin.basket_count, &rows::set_fields());
+        let (run, basket_count, fields) = (job.run, job.origin.basket_count, &rows::set_fields());
         self.send(job, fields, |gate, labels| match self.format {
-            Format::Fimi => produce(&FimiSets { gate, simd: monitor.tuning().simd, labels, lengths, basket_count }),
-            _ => produce(&SetOutput { monitor, lengths, batches: &self.rows(gate, labels, fields, basket_count) }),
+            Format::Fimi => produce(&FimiSets { gate, simd: run.tuning().simd, labels, lengths, basket_count }),
+            _ => produce(&SetOutput { run, lengths, batches: &self.rows(gate, labels, fields, basket_count) }),
         })
     }
 
     fn send_rules<T: Display>(
         &self,
-        job: Job<'_, '_, T>,
-        produce: impl FnOnce(&dyn Output<RuleRecord>) -> Result<()>,
+        job: Assignment<'_, '_, T>,
+        produce: impl FnOnce(&dyn Output<RuleRecord>) -> Flow,
     ) -> Result<StreamSummary> {
         let (simd, basket_count, fields) =
-            (job.monitor.tuning().simd, job.origin.basket_count, &rows::rule_fields(&self.metrics));
+            (job.run.tuning().simd, job.origin.basket_count, &rows::rule_fields(&self.metrics));
         self.send(job, fields, |gate, labels| match self.format {
             Format::Fimi => produce(&FimiRules { gate, simd, labels, basket_count }),
             _ => produce(&self.rows(gate, labels, fields, basket_count)),
@@ -265,16 +268,16 @@ impl Writer {
     /// Writes the header, lets `produce` write lines from any thread, and tells how that ended.
     fn send<T: Display>(
         &self,
-        job: Job<'_, '_, T>,
+        job: Assignment<'_, '_, T>,
         fields: &[&str],
-        produce: impl FnOnce(&dyn LineGate, &LabelTexts) -> Result<()>,
+        produce: impl FnOnce(&dyn LineGate, &LabelTexts) -> Flow,
     ) -> Result<StreamSummary> {
         let labels = LabelTexts::for_results(job.origin.labels(), &job.items, self.format)?;
         job.to.write(|destination| {
             if self.format == Format::Csv {
                 destination.write_all(format!("{}\n", fields.join(",")).as_bytes()).map_err(io_error)?;
             }
-            let gate = Gate::new(job.monitor, destination);
+            let gate = Gate::new(job.run, destination);
             let produced = produce(&gate, &labels);
             gate.close(produced)
         })

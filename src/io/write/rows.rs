@@ -2,12 +2,11 @@
 
 use super::labels::LabelTexts;
 use super::lines::{LineGate, Lines};
-use crate::Result;
 use crate::branchless::set_bits;
 use crate::itemsets::{SetRecord, set_at};
 use crate::metrics::Metric;
-use crate::results::{Output, Position, Sink};
 use crate::rules::RuleRecord;
+use crate::run::{Flow, Output, Position, Sink};
 
 const SET_FIELDS: [&str; 3] = ["items", "count", "support"];
 const RULE_FIELDS: [&str; 6] =
@@ -51,7 +50,7 @@ pub(super) struct RowFormatter<'a> {
 }
 
 impl Sink<SetRecord> for RowFormatter<'_> {
-    fn accept(&mut self, ids: &[u32], records: &[SetRecord]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], records: &[SetRecord]) -> Flow {
         (0..records.len()).try_for_each(|index| {
             let (ids, count) = set_at((ids, records, index));
             self.list(ids.iter().copied());
@@ -61,13 +60,13 @@ impl Sink<SetRecord> for RowFormatter<'_> {
         })
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.lines.flush()
     }
 }
 
 impl Sink<RuleRecord> for RowFormatter<'_> {
-    fn accept(&mut self, ids: &[u32], records: &[RuleRecord]) -> Result<()> {
+    fn accept(&mut self, ids: &[u32], records: &[RuleRecord]) -> Flow {
         records.iter().try_for_each(|rule| {
             let (set, metrics) = (rule.ids(ids), rule.metrics(self.output.basket_count));
             for side in [rule.antecedent, rule.consequent] {
@@ -83,7 +82,7 @@ impl Sink<RuleRecord> for RowFormatter<'_> {
         })
     }
 
-    fn finish(&mut self) -> Result<()> {
+    fn finish(&mut self) -> Flow {
         self.lines.flush()
     }
 }
@@ -138,7 +137,7 @@ impl RowFormatter<'_> {
     }
 
     #[inline]
-    fn end_row(&mut self) -> Result<()> {
+    fn end_row(&mut self) -> Flow {
         self.row.extend_from_slice(if self.output.is_json { b"}\n" } else { b"\n" });
         let len = self.row.len();
         self.lines.draft(len)[..len].copy_from_slice(&self.row);

@@ -6,8 +6,9 @@ use super::{FrequentItemsetMiner, MiningJob};
 use crate::Result;
 use crate::engine::branch_counter::KeyedTree;
 use crate::interrupt::Interrupt;
-use crate::itemsets::{Layer, SetTrie, SubsetWalk};
+use crate::itemsets::{SetTrie, SubsetWalk};
 use crate::query::Target;
+use crate::run::Flow;
 use crate::simd::{Kernels, dispatch};
 use next_level::{Settings, add_level};
 
@@ -43,52 +44,54 @@ impl FrequentItemsetMiner for Apriori {
     }
 
     fn search(&self, job: &mut MiningJob<'_>) -> Result<()> {
-        let (goal, monitor) = (job.goal, job.monitor);
-        if goal.min_count > job.baskets.total_weight().into() {
-            return Ok(());
-        }
-        let tree = KeyedTree::new(job.baskets, |_, count| u64::from(count) >= goal.min_count, monitor)?;
-        let mut levels = SetTrie::new(job.baskets.total_weight());
-        levels.layers[0].child_bounds = vec![0, tree.items.len() as u32];
-        levels.layers.push(Layer {
-            items: (0..tree.items.len() as u32).collect(),
-            counts: tree.items.iter().map(|&(_, count)| count).collect(),
-            child_bounds: Vec::new(),
-        });
-
-        // Whether a set is closed or maximal shows only in the level above it.
-        let last_level = goal.lengths.max.saturating_add(u32::from(goal.target != Target::All)) as usize;
-        let sets_aside = goal.target == Target::All;
-        if sets_aside {
-            report_families(job, &tree, &levels, 0)?;
-        }
-        for len in 1..=goal.lengths.max as usize {
-            if levels.layers[len].items.is_empty() {
-                break;
-            }
-            monitor.plan_steps(1);
-            if len < last_level {
-                add_level(
-                    &mut levels,
-                    &tree,
-                    Settings { min_count: job.min_count() as u32, last_level, sets_aside },
-                    monitor,
-                )?;
-            }
-            if sets_aside {
-                report_families(job, &tree, &levels, len)
-            } else {
-                report_unsubsumed(job, &tree, &levels, len)
-            }?;
-            job.flush()?;
-            monitor.complete_steps(1);
-        }
-        Ok(())
+        let searched = search_levels(job);
+        job.tell(searched)
     }
 }
 
+fn search_levels(job: &mut MiningJob<'_>) -> Flow {
+    let (goal, run) = (job.goal, job.run);
+    if goal.min_count > job.baskets.total_weight().into() {
+        return Ok(());
+    }
+    let tree = KeyedTree::new(job.baskets, |_, count| u64::from(count) >= goal.min_count, run)?;
+    let (mut levels, lease) = (SetTrie::new(job.baskets.total_weight()), run.ledger.open());
+    let items = tree.items.iter().zip(0..).map(|(&(_, count), key)| (0, key, count));
+    levels.push_layer(items, tree.items.len(), &lease, run)?;
+
+    // Whether a set is closed or maximal shows only in the level above it.
+    let last_level = goal.lengths.max.saturating_add(u32::from(goal.target != Target::All)) as usize;
+    let sets_aside = goal.target == Target::All;
+    if sets_aside {
+        report_families(job, &tree, &levels, 0)?;
+    }
+    for len in 1..=goal.lengths.max as usize {
+        if levels.layers[len].items.is_empty() {
+            break;
+        }
+        run.plan_steps(1);
+        if len < last_level {
+            add_level(
+                &mut levels,
+                &tree,
+                Settings { min_count: job.min_count() as u32, last_level, sets_aside },
+                &lease,
+                run,
+            )?;
+        }
+        if sets_aside {
+            report_families(job, &tree, &levels, len)
+        } else {
+            report_unsubsumed(job, &tree, &levels, len)
+        }?;
+        job.flush()?;
+        run.complete_steps(1);
+    }
+    Ok(())
+}
+
 /// Reports each set of `len` items with its perfect extensions, which are those of all its prefixes.
-fn report_families(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Result<()> {
+fn report_families(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Flow {
     let count = |depth: usize, node: u32| levels.layers[depth].counts[node as usize];
     let (mut required, mut optional) = (vec![0; len], Vec::new());
     // For each depth, the number of optional items from above it.
@@ -110,8 +113,9 @@ fn report_families(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, 
 }
 
 /// Reports the sets of `len` items that are closed, or maximal.
-fn report_unsubsumed(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Result<()> {
-    let subsumed = dispatch!(job.monitor.tuning().simd, simd => subsumed(simd, job, levels, len))?;
+fn report_unsubsumed(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie, len: usize) -> Flow {
+    let _marks = job.run.ledger.lease(levels.layers[len].items.len() as u128)?;
+    let subsumed = dispatch!(job.run.tuning().simd, simd => subsumed(simd, job, levels, len))?;
     let mut ids = Vec::new();
     levels.for_each_path(len, |path, _| {
         let node = path[len] as usize;
@@ -130,13 +134,13 @@ fn id_of(tree: &KeyedTree, levels: &SetTrie, depth: usize, node: u32) -> u32 {
 
 /// For each set of `len` items, whether a set of one more item keeps it from being closed or maximal.
 #[inline(always)]
-fn subsumed(simd: impl Kernels, job: &MiningJob<'_>, levels: &SetTrie, len: usize) -> Result<Vec<bool>> {
+fn subsumed(simd: impl Kernels, job: &MiningJob<'_>, levels: &SetTrie, len: usize) -> Flow<Vec<bool>> {
     let counts = &levels.layers[len].counts;
     let mut subsumed = vec![false; counts.len()];
     let mut walk = SubsetWalk::new(levels, levels.layers[0].children(0));
     while let Some(depth) = walk.next(simd)? {
         let node = walk.node(depth);
-        job.monitor.check_at(node as usize)?;
+        job.run.check_at(node as usize)?;
         if depth > len {
             let count = levels.layers[depth].counts[node as usize];
             for &subset in walk.subsets(depth) {

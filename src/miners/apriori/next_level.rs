@@ -1,14 +1,13 @@
 //! One pass of Apriori: join, prune, count.
 
-use crate::Result;
 use crate::branchless::grow;
 use crate::engine::branch_counter::{BranchCounter, KeyedTree};
 use crate::engine::emit::Step;
-use crate::engine::parallel::{self, Status, Task};
-use crate::interrupt::Interrupt;
-use crate::itemsets::{Layer, NODE_BYTES, SetTrie, SubsetWalk};
-use crate::query::{Lengths, Monitor};
-use crate::results::{Collector, Sink};
+use crate::itemsets::{NODE_BYTES, SetTrie, SubsetWalk};
+use crate::query::Lengths;
+use crate::results::Collector;
+use crate::run::parallel::{self, Status, Task};
+use crate::run::{Flow, Lease, Run, Sink};
 use crate::simd::{Kernels, dispatch};
 
 /// A frequent set of the new level: a set of the last one, and an item.
@@ -29,42 +28,28 @@ pub(super) struct Settings {
     pub(super) sets_aside: bool,
 }
 
-/// Adds the frequent sets that are one item longer than the longest in `levels`.
+/// Adds the frequent sets that are one item longer than the longest in `levels`, which are on `lease`.
 pub(super) fn add_level(
     levels: &mut SetTrie,
     tree: &KeyedTree,
     settings: Settings,
-    monitor: &Monitor<'_>,
-) -> Result<()> {
-    let len = levels.layers.len() - 1;
-    let collector = Collector::intermediate(monitor);
+    lease: &Lease<'_>,
+    run: &Run,
+) -> Flow {
+    let collector = Collector::intermediate(run);
     let walk = SubsetWalk::new(levels, levels.layers[0].children(0));
-    let pass =
-        Pass { levels, settings, monitor, walk, counter: BranchCounter::new(tree, 3), scratch: Scratch::default() };
-    parallel::run(pass, &collector, monitor)?;
+    let pass = Pass { levels, settings, run, walk, counter: BranchCounter::new(tree, 3), scratch: Scratch::default() };
+    parallel::complete(pass, &collector, run)?;
 
-    let extensions = collector.into_store();
-    let mut layer = Layer::default();
-    monitor.reserve(&mut layer.items, extensions.len())?;
-    monitor.reserve(&mut layer.counts, extensions.len())?;
-    let mut bounds = Vec::new();
-    monitor.reserve(&mut bounds, levels.layers[len].items.len() + 1)?;
-    for Extension { parent, key, count } in extensions.into_batches().flatten() {
-        monitor.check_at(layer.items.len())?;
-        bounds.resize(parent as usize + 1, layer.items.len() as u32);
-        layer.items.push(key);
-        layer.counts.push(count);
-    }
-    bounds.resize(levels.layers[len].items.len() + 1, layer.items.len() as u32);
-    levels.layers[len].child_bounds = bounds;
-    levels.layers.push(layer);
-    Ok(())
+    let (extensions, _collected) = collector.into_store().into_parts();
+    let (len, extensions) = (extensions.len(), extensions.into_batches().flatten());
+    levels.push_layer(extensions.map(|Extension { parent, key, count }| (parent, key, count)), len, lease, run)
 }
 
 struct Pass<'a> {
     levels: &'a SetTrie,
     settings: Settings,
-    monitor: &'a Monitor<'a>,
+    run: &'a Run,
     walk: SubsetWalk<'a>,
     counter: BranchCounter<'a>,
     scratch: Scratch,
@@ -82,8 +67,8 @@ struct Scratch {
 impl Task for Pass<'_> {
     type Record = Extension;
 
-    fn advance(&mut self, sink: &mut dyn Sink<Extension>) -> Result<Status> {
-        let status = dispatch!(self.monitor.tuning().simd, simd => self.extend_sets(simd))?;
+    fn advance(&mut self, _floor: u32, sink: &mut dyn Sink<Extension>) -> Flow<Status> {
+        let status = dispatch!(self.run.tuning().simd, simd => self.extend_sets(simd))?;
         if !self.scratch.found.is_empty() {
             sink.accept(&[], &self.scratch.found)?;
             self.scratch.found.clear();
@@ -99,10 +84,10 @@ impl Task for Pass<'_> {
 
 impl Pass<'_> {
     #[inline(always)]
-    fn extend_sets(&mut self, simd: impl Kernels) -> Result<Status> {
+    fn extend_sets(&mut self, simd: impl Kernels) -> Flow<Status> {
         let len = self.levels.layers.len() - 1;
         let mut work = 0;
-        while work < parallel::work_per_pause(self.monitor) {
+        while work < parallel::work_per_pause(self.run) {
             let Some(depth) = self.walk.next(simd)? else { return Ok(Status::Done) };
             self.counter.moved_to(depth);
             work += 16 * depth;
@@ -189,7 +174,7 @@ impl Pass<'_> {
     /// If some items extend the current set without lowering its count, so does every subset of
     /// them. Fails at once if those sets alone would break the budget, levels before they are reached.
     #[inline(always)]
-    fn foresee_blowup(&self, len: usize, first_found: usize) -> Result<()> {
+    fn foresee_blowup(&self, len: usize, first_found: usize) -> Flow {
         let found = &self.scratch.found[first_found..];
         // Sets that are set aside take no memory, but 2⁶⁴ of them can be neither listed nor counted.
         let harmless = if self.settings.sets_aside { 64 } else { 16 };
@@ -202,6 +187,6 @@ impl Pass<'_> {
             return Ok(());
         }
         let (sets, _) = Step::default().child(len, perfect, count).size(Lengths::up_to(self.settings.last_level));
-        self.monitor.foresee(0, sets * NODE_BYTES)
+        self.run.ledger.foresee(sets * NODE_BYTES)
     }
 }
