@@ -28,6 +28,7 @@ pub(crate) fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
 /// that room. For short runs this is one load and one store instead of a call to `memcpy`.
 #[inline(always)]
 pub(crate) fn copy_padded<T: Copy, const STEP: usize>(source: &[T], len: usize, target: &mut [T]) {
+    debug_assert!(source.len().min(target.len()) >= len.max(1).next_multiple_of(STEP), "there is room past the end");
     target[..STEP].copy_from_slice(&source[..STEP]);
     let mut done = STEP;
     while done < len {

@@ -97,6 +97,7 @@ pub mod io;
 mod itemsets;
 pub mod metrics;
 mod miners;
+mod numbering;
 #[cfg(test)]
 mod oracle;
 #[cfg(feature = "plot")]

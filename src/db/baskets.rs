@@ -210,20 +210,20 @@ impl Baskets {
         Ok(derived)
     }
 
-    /// Replaces each id by its distinct number in `new_ids`, which is below `items`.
+    /// Replaces each id by its distinct `new_id`, which is below `items`.
     pub(crate) fn renumber<I: Interrupt>(
         mut self,
-        new_ids: &[u32],
+        new_id: impl Fn(u32) -> u32,
         items: usize,
         interrupt: &I,
     ) -> Result<Self, I::Error> {
         for (step, id) in self.entries.iter_mut().enumerate() {
             interrupt.check_at(step)?;
-            *id = new_ids[*id as usize];
+            *id = new_id(*id);
         }
         let mut tallies = vec![ItemTally::default(); items];
-        for (tally, &new_id) in self.tallies.iter().zip(new_ids).filter(|(tally, _)| tally.count > 0) {
-            tallies[new_id as usize] = *tally;
+        for (tally, id) in self.tallies.iter().zip(0..).filter(|(tally, _)| tally.count > 0) {
+            tallies[new_id(id) as usize] = *tally;
         }
         Ok(Self { tallies, ..self })
     }

@@ -5,6 +5,7 @@ use super::ranking::Ranking;
 use crate::branchless::grow;
 use crate::db::Baskets;
 use crate::itemsets::TrieWalk;
+use crate::numbering::{ColumnId, Key};
 use crate::run::{Flow, Run};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 
@@ -26,10 +27,14 @@ impl KeyedTree {
         Ok(Self { tree, items })
     }
 
-    /// Turns a key into the tree's column, and back.
     #[inline(always)]
-    fn mirror(&self, key: u32) -> u32 {
-        self.items.len() as u32 - 1 - key
+    fn column(&self, key: Key) -> ColumnId {
+        ColumnId(self.items.len() as u32 - 1 - key.0)
+    }
+
+    #[inline(always)]
+    fn key(&self, column: ColumnId) -> Key {
+        Key(self.items.len() as u32 - 1 - column.0)
     }
 }
 
@@ -41,7 +46,7 @@ pub(crate) struct BranchCounter<'a> {
     masks: MaskRows,
     columns: Columns,
     /// By key, its column. Only the loaded keys' entries are current.
-    column_of: Vec<u32>,
+    column_of: Vec<ColumnId>,
     /// The rows that hold each prefix of the current set, from the root alone upwards.
     covers: AlignedWords,
     /// How many of `covers` are up to date.
@@ -72,11 +77,11 @@ impl<'a> BranchCounter<'a> {
 
     /// The keys that occur with `root` at least `min_count` times, ascending, and those counts.
     #[inline(always)]
-    pub(crate) fn pairs(&mut self, simd: impl Kernels, root: u32, min_count: u32) -> impl Iterator<Item = (u32, u32)> {
-        let column = self.tree.mirror(root);
+    pub(crate) fn pairs(&mut self, simd: impl Kernels, root: Key, min_count: u32) -> impl Iterator<Item = (Key, u32)> {
+        let column = self.tree.column(root);
         self.tree.tree.project(column, &mut self.projection);
-        self.projection.count(simd, column as usize, min_count);
-        self.projection.frequent().iter().rev().map(|&(column, count)| (self.tree.mirror(column), count))
+        self.projection.count(simd, column.index(), min_count);
+        self.projection.frequent().iter().rev().map(|&(column, count)| (self.tree.key(column), count))
     }
 
     /// Notes that the walk has moved to another set of `len` items.
@@ -107,7 +112,7 @@ impl<'a> BranchCounter<'a> {
         self.covers.grow(len * words);
         for position in self.covered..len {
             let (parent, child) = self.covers[(position - 1) * words..][..2 * words].split_at_mut(words);
-            match self.columns.column(self.column_of[walk.item(position) as usize]) {
+            match self.columns.column(self.column_of[walk.item(position).index()]) {
                 [column] => child[0] = parent[0] & column,
                 column => simd.intersect(parent, column, child),
             }
@@ -119,19 +124,19 @@ impl<'a> BranchCounter<'a> {
 
     /// Turns `root`'s conditional pattern base into columns for its `partners`, which may repeat.
     #[inline(always)]
-    fn load(&mut self, simd: impl Kernels, root: u32, partners: impl Iterator<Item = u32>) -> Flow {
+    fn load(&mut self, simd: impl Kernels, root: Key, partners: impl Iterator<Item = Key>) -> Flow {
         let Self { tree, projection, masks, columns, column_of, covers, .. } = self;
         grow(column_of, tree.items.len());
         let mut keys = Vec::new();
         for key in partners {
-            if keys.get(column_of[key as usize] as usize) != Some(&key) {
-                column_of[key as usize] = keys.len() as u32;
+            if keys.get(column_of[key.index()].index()) != Some(&key) {
+                column_of[key.index()] = ColumnId(keys.len() as u32);
                 keys.push(key);
             }
         }
         let shape = Shape { tail: keys.len(), width: keys.len(), whole_rows: false };
-        tree.tree.project(tree.mirror(root), projection);
-        projection.renumber(tree.items.len(), keys.iter().map(|&key| tree.mirror(key)));
+        tree.tree.project(tree.column(root), projection);
+        projection.renumber(tree.items.len(), keys.iter().map(|&key| tree.column(key)));
         masks.fill(projection, shape.width)?;
         masks.reduce(shape, self.shortest - 1, Some(shape.width));
         columns.fill(simd, masks, shape.width);
@@ -142,10 +147,10 @@ impl<'a> BranchCounter<'a> {
 
     /// The count of the first `len` covered items together with `key`.
     #[inline(always)]
-    pub(crate) fn count(&self, simd: impl Kernels, len: usize, key: u32) -> u32 {
+    pub(crate) fn count(&self, simd: impl Kernels, len: usize, key: Key) -> u32 {
         let shifts = self.columns.shifts();
         let cover = &self.covers[(len - 1) * shifts.len()..][..shifts.len()];
-        match (cover, self.columns.column(self.column_of[key as usize])) {
+        match (cover, self.columns.column(self.column_of[key.index()])) {
             ([cover], [column]) => (cover & column).count_ones() << shifts[0],
             (cover, column) => simd.weighted_overlap(cover, column, shifts) as u32,
         }

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::emit::{CountOutput, Step};
 use super::ranking::Ranking;
 use super::search::{Order, Strategy, search};
-use crate::db::{Baskets, NO_ID};
+use crate::db::Baskets;
 use crate::itemsets::{DepthSizes, NODE_BYTES, SetTrie};
+use crate::numbering::Key;
 use crate::query::{Goal, Lengths, Target};
 use crate::results::Collector;
 use crate::run::parallel::lock;
@@ -24,13 +25,11 @@ pub(crate) struct KeyedSets {
     pub(crate) ids: Vec<u32>,
 }
 
-impl KeyedSets {
-    /// By id, below `id_bound`: its key, or [`NO_ID`] if it has none.
-    pub(crate) fn keys(&self, id_bound: usize) -> Vec<u32> {
-        let mut keys = vec![NO_ID; id_bound];
-        self.ids.iter().zip(0..).for_each(|(&id, key)| keys[id as usize] = key);
-        keys
-    }
+/// By id, below `id_bound`: its place in `ids`, or [`Key::NONE`].
+pub(crate) fn keys_of(ids: &[u32], id_bound: usize) -> Vec<Key> {
+    let mut keys = vec![Key::NONE; id_bound];
+    ids.iter().zip(0..).for_each(|(&id, key)| keys[id as usize] = Key(key));
+    keys
 }
 
 /// Finds the sets of at most `max_len` items that reach `min_count`. This takes a fraction of the
@@ -45,9 +44,12 @@ pub(crate) fn all_sets<'a>(
     run: &'a Run,
 ) -> Flow<Held<'a, KeyedSets>> {
     let goal = Goal { min_count, target: Target::All, lengths: Lengths::up_to(max_len) };
+    // The order in which the search takes the items.
     let ranking = Ranking::new(baskets, |_, count| u64::from(count) >= min_count, run);
+    let ids: Vec<u32> = ranking.candidates.iter().map(|candidate| candidate.item).collect();
+    let keys = &keys_of(&ids, baskets.item_counts().len());
     let (nodes, found) = (Collector::intermediate(run), AtomicUsize::new(0));
-    let output = NodeOutput { baskets, goal, run, keys: &ranking.columns, nodes: &nodes, found, watcher };
+    let output = NodeOutput { baskets, goal, run, keys, nodes: &nodes, found, watcher };
     search(baskets, goal, Strategy::Vertical, Order::ByRank, run, &output)?;
 
     // Sets below the final floor may lack subsets, which were searched for when it was higher.
@@ -64,13 +66,13 @@ pub(crate) fn all_sets<'a>(
         kept.for_each(|node| trie.push(node.depth as usize, node.key, node.count));
     }
     trie.close();
-    Ok(trie.map(|trie| KeyedSets { trie, ids: ranking.candidates.iter().map(|candidate| candidate.item).collect() }))
+    Ok(trie.map(|trie| KeyedSets { trie, ids }))
 }
 
 #[derive(Clone, Copy)]
 struct TrieNode {
     depth: u32,
-    key: u32,
+    key: Key,
     count: u32,
 }
 
@@ -85,7 +87,7 @@ struct NodeOutput<'a> {
     goal: Goal,
     run: &'a Run,
     /// By id.
-    keys: &'a [u32],
+    keys: &'a [Key],
     nodes: &'a dyn Output<TrieNode>,
     found: AtomicUsize,
     watcher: Option<&'a dyn Output<Step>>,

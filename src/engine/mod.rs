@@ -9,7 +9,7 @@ mod ranking;
 mod recount;
 mod search;
 
-pub(crate) use keyed_sets::{KeyedSets, all_sets, node_steps};
+pub(crate) use keyed_sets::{KeyedSets, all_sets, keys_of, node_steps};
 pub(crate) use ranking::Share;
 pub(crate) use recount::{ListedSets, Scope};
 pub(crate) use search::{Order, Strategy, is_sparse, search, search_share};

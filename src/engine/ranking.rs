@@ -6,6 +6,7 @@ use super::layout::{Candidate, RowSource, Shape};
 use crate::db::Baskets;
 use crate::db::NO_ID;
 use crate::interrupt::Interrupt;
+use crate::numbering::{ColumnId, Rank};
 use crate::run::{Flow, Run};
 
 /// The baskets in terms of the root database's columns.
@@ -15,7 +16,7 @@ pub(super) struct Ranking<'a> {
     /// In column order. Equal counts go by id.
     pub(super) candidates: Vec<Candidate>,
     /// By id: its column, or [`NO_ID`].
-    pub(super) columns: Vec<u32>,
+    columns: Vec<u32>,
     /// For a shard, by column: whether its branch is this shard's.
     is_owned: Option<Vec<bool>>,
 }
@@ -26,7 +27,7 @@ pub(crate) struct Share<'a> {
     /// By rank, the id to report.
     pub(crate) ids: &'a [u32],
     /// Whether the sets whose last rank is this one are wanted.
-    pub(crate) is_owned: &'a dyn Fn(u32) -> bool,
+    pub(crate) is_owned: &'a dyn Fn(Rank) -> bool,
 }
 
 impl<'a> Ranking<'a> {
@@ -40,7 +41,8 @@ impl<'a> Ranking<'a> {
     /// Keeps a shard's order, which is that of the counts in all baskets and not in its own.
     pub(super) fn of_share(baskets: &'a Baskets, share: Share<'_>, min_count: u64, run: &'a Run) -> Self {
         let mut ranking = Self::in_order(baskets, kept_items(baskets, |_, count| u64::from(count) >= min_count), run);
-        ranking.is_owned = Some(ranking.candidates.iter().map(|candidate| (share.is_owned)(candidate.item)).collect());
+        ranking.is_owned =
+            Some(ranking.candidates.iter().map(|candidate| (share.is_owned)(Rank(candidate.item))).collect());
         ranking.candidates.iter_mut().for_each(|candidate| candidate.item = share.ids[candidate.item as usize]);
         ranking
     }
@@ -48,7 +50,7 @@ impl<'a> Ranking<'a> {
     fn in_order(baskets: &'a Baskets, mut candidates: Vec<Candidate>, run: &'a Run) -> Self {
         let mut columns = vec![NO_ID; baskets.item_counts().len()];
         for (candidate, column) in candidates.iter_mut().zip(0..) {
-            candidate.column = column;
+            candidate.column = ColumnId(column);
             columns[candidate.item as usize] = column;
         }
         Self { baskets, run, candidates, columns, is_owned: None }
@@ -61,7 +63,7 @@ impl<'a> Ranking<'a> {
 
 fn kept_items(baskets: &Baskets, keep: impl Fn(u32, u32) -> bool) -> Vec<Candidate> {
     let items = baskets.item_counts().zip(0..).filter(|&(count, item)| keep(item, count));
-    items.map(|(count, item)| Candidate { item, column: 0, count }).collect()
+    items.map(|(count, item)| Candidate { item, column: ColumnId(0), count }).collect()
 }
 
 /// At least the entries that the items with these counts have in `baskets`.

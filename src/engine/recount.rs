@@ -2,7 +2,7 @@
 
 use super::branch_counter::{BranchCounter, KeyedTree};
 use super::emit::{SetOutput, send_sets};
-use super::keyed_sets::KeyedSets;
+use super::keyed_sets::{KeyedSets, keys_of};
 use super::{Order, Strategy, search};
 use crate::db::{Baskets, check_entries};
 use crate::itemsets::{SetRecord, SetTrie, TrieWalk};
@@ -54,7 +54,8 @@ impl<'a> ListedSets<'a> {
         let sets = Baskets::of_sets(ids, ends, baskets.item_counts().len());
         let tree = KeyedTree::new(baskets, |id, _| sets.item_count(id) > 0, run)?;
         let mut counted = KeyedSets { trie: SetTrie::new(0), ids: tree.items.iter().map(|&(id, _)| id).collect() };
-        let keyed = lease.hold(sets.renumber(&counted.keys(baskets.item_counts().len()), counted.ids.len(), run)?);
+        let keys = keys_of(&counted.ids, baskets.item_counts().len());
+        let keyed = lease.hold(sets.renumber(|id| keys[id as usize].0, counted.ids.len(), run)?);
         let (wanted, has_prefixes) =
             (run.phase(0.4, || in_scope(keyed, scope, run))?, matches!(scope, Scope::Subsets(_)));
         let lease;
@@ -134,7 +135,7 @@ impl Recount<'_> {
             self.counter.moved_to(len);
             let key = self.walk.item(len - 1);
             let count = if len == 1 {
-                self.tree.items[key as usize].1
+                self.tree.items[key.index()].1
             } else {
                 work += self.counter.cover(simd, &self.walk, len - 1)?;
                 self.counter.count(simd, len - 1, key)

@@ -11,6 +11,8 @@ use std::hash::Hash;
 use std::iter::FusedIterator;
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
 use trie::SortedSets;
 pub(crate) use trie::{DepthSizes, NODE_BYTES, SetTrie, Trail};
@@ -21,6 +23,7 @@ pub(crate) use walk::{LONGEST_SET, SubsetWalk, TrieWalk};
 use crate::Result;
 use crate::db::{AsLabel, Origin, Selection};
 use crate::interrupt::Never;
+use crate::numbering::Key;
 use crate::query::Target;
 use crate::results::{Slot, Slots, Store, format_share, write_table};
 use crate::run::{Flow, Held, Run};
@@ -114,7 +117,10 @@ impl<T> Itemsets<T> {
             let Ok(index) = sorted.into_trie(self.origin.basket_count, &Never);
             index
         });
-        index.count(&ids, &mut Trail::new()).filter(|&count| count > 0).map(u64::from)
+        index
+            .count(&ids.into_iter().map(Key).collect::<SmallVec<[Key; 16]>>(), &mut Trail::new())
+            .filter(|&count| count > 0)
+            .map(u64::from)
     }
 
     /// The sets here that lie within the given items, in the current order.

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::lexicographic::{common_prefix, sort_lexicographically};
 use super::{SetRecord, set_at};
 use crate::interrupt::Interrupt;
+use crate::numbering::Key;
 use crate::results::{Slot, Store};
 use crate::run::{Flow, Held, Lease, Run};
 use crate::simd::Kernels;
@@ -18,7 +19,7 @@ pub(crate) const NODE_BYTES: u128 = 12;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layer {
     /// The last item of each set.
-    pub(crate) items: Vec<u32>,
+    pub(crate) items: Vec<Key>,
     /// 0 for a set that is only the prefix of others.
     pub(crate) counts: Vec<u32>,
     /// Node `i`'s children are `child_bounds[i]..child_bounds[i + 1]` in the next layer. The last
@@ -43,20 +44,20 @@ impl Layer {
 
     /// The node for `item` among `siblings`.
     #[inline]
-    pub(crate) fn search(&self, siblings: Range<u32>, item: u32) -> Option<u32> {
+    pub(crate) fn search(&self, siblings: Range<u32>, item: Key) -> Option<u32> {
         let items = &self.items[siblings.start as usize..siblings.end as usize];
         // The longest lists, such as the root's, mostly start 0, 1, 2, … without a gap.
-        if items.get(item as usize) == Some(&item) {
-            return Some(siblings.start + item);
+        if items.get(item.index()) == Some(&item) {
+            return Some(siblings.start + item.0);
         }
         items.binary_search(&item).ok().map(|offset| siblings.start + offset as u32)
     }
 
     /// Like [`search`](Self::search), but quicker when the node is among the first few.
     #[inline(always)]
-    pub(crate) fn seek(&self, simd: impl Kernels, siblings: Range<u32>, item: u32) -> Option<u32> {
-        if let Some(window) = self.items[siblings.start as usize..].first_chunk() {
-            let offset = simd.lanes_equal(window, item).trailing_zeros();
+    pub(crate) fn seek(&self, simd: impl Kernels, siblings: Range<u32>, item: Key) -> Option<u32> {
+        if let Some(window) = self.items[siblings.start as usize..].first_chunk::<8>() {
+            let offset = simd.lanes_equal(&std::array::from_fn(|lane| window[lane].0), item.0).trailing_zeros();
             if offset < (siblings.end - siblings.start).min(window.len() as u32) {
                 return Some(siblings.start + offset);
             }
@@ -84,9 +85,9 @@ impl DepthSizes {
 }
 
 /// The items and nodes on the way to the set that was last looked up.
-pub(crate) type Trail = SmallVec<[(u32, u32); 16]>;
+pub(crate) type Trail = SmallVec<[(Key, u32); 16]>;
 
-/// Collected sets in the order of a trie, whose size is then known.
+/// Collected sets in the order of a trie, whose size is then known. Their ids become its keys.
 pub(super) struct SortedSets<'a> {
     sets: &'a Store<SetRecord>,
     slots: Vec<(u64, Slot)>,
@@ -147,17 +148,16 @@ pub(crate) struct SetTrie {
 
 impl SetTrie {
     pub(crate) fn new(basket_count: u32) -> Self {
-        Self { layers: vec![Layer { items: vec![0], counts: vec![basket_count], child_bounds: Vec::new() }] }
+        Self { layers: vec![Layer { items: vec![Key::NONE], counts: vec![basket_count], child_bounds: Vec::new() }] }
     }
 
     /// A trie whose layers need not grow while these many nodes are pushed.
     pub(crate) fn with_room(basket_count: u32, sizes: &DepthSizes) -> Self {
         let mut trie = Self::new(basket_count);
-        let room = |size: usize| Vec::with_capacity(size + 1);
         let layers = sizes.0.iter().skip(1).map(|&size| Layer {
-            items: room(size),
-            counts: room(size),
-            child_bounds: room(size),
+            items: Vec::with_capacity(size + 1),
+            counts: Vec::with_capacity(size + 1),
+            child_bounds: Vec::with_capacity(size + 1),
         });
         trie.layers.extend(layers);
         trie
@@ -179,7 +179,7 @@ impl SetTrie {
     /// Adds a deepest layer of `len` nodes, on `lease`. Each is given in order as its parent, item and count.
     pub(crate) fn push_layer(
         &mut self,
-        nodes: impl Iterator<Item = (u32, u32, u32)>,
+        nodes: impl Iterator<Item = (u32, Key, u32)>,
         len: usize,
         lease: &Lease<'_>,
         run: &Run,
@@ -201,10 +201,11 @@ impl SetTrie {
 
     /// Appends a node in depth-first order.
     #[inline]
-    pub(crate) fn push(&mut self, depth: usize, item: u32, count: u32) {
+    pub(crate) fn push(&mut self, depth: usize, item: Key, count: u32) {
         if self.layers.len() < depth + 2 {
             self.layers.resize_with(depth + 2, Layer::default);
         }
+        debug_assert!(depth == 1 || !self.layers[depth - 1].items.is_empty(), "a node follows its parent");
         let first_child = self.layers[depth + 1].items.len() as u32;
         let layer = &mut self.layers[depth];
         layer.items.push(item);
@@ -218,10 +219,10 @@ impl SetTrie {
     pub(crate) fn push_path(&mut self, previous: &[u32], items: &[u32], last: u32, count: u32) {
         let shared = common_prefix(previous, items);
         for depth in shared + 1..items.len() {
-            self.push(depth, items[depth - 1], 0);
+            self.push(depth, Key(items[depth - 1]), 0);
         }
         if shared < items.len() {
-            self.push(items.len(), last, count);
+            self.push(items.len(), Key(last), count);
         }
     }
 
@@ -240,7 +241,7 @@ impl SetTrie {
     /// The node of a set whose items are in the trie's order. `trail` has the previous set's items
     /// and nodes, so that a set which starts alike is found from where they part.
     #[inline]
-    pub(crate) fn find(&self, items: &[u32], trail: &mut Trail) -> Option<u32> {
+    pub(crate) fn find(&self, items: &[Key], trail: &mut Trail) -> Option<u32> {
         trail.truncate(trail.iter().zip(items).take_while(|((known, _), item)| known == *item).count());
         let mut node = trail.last().map_or(0, |&(_, node)| node);
         for (depth, &item) in items.iter().enumerate().skip(trail.len()) {
@@ -252,7 +253,7 @@ impl SetTrie {
 
     /// The count of a set, as [`find`](Self::find) finds it.
     #[inline]
-    pub(crate) fn count(&self, items: &[u32], trail: &mut Trail) -> Option<u32> {
+    pub(crate) fn count(&self, items: &[Key], trail: &mut Trail) -> Option<u32> {
         self.find(items, trail).map(|node| self.layers[items.len()].counts[node as usize])
     }
 
@@ -287,7 +288,7 @@ impl SetTrie {
 
     /// The child of `node`, which is at `depth`, for `item`.
     #[inline(always)]
-    pub(crate) fn child(&self, simd: impl Kernels, depth: usize, node: u32, item: u32) -> Option<u32> {
+    pub(crate) fn child(&self, simd: impl Kernels, depth: usize, node: u32, item: Key) -> Option<u32> {
         self.layers.get(depth + 1)?.seek(simd, self.layers[depth].children(node), item)
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::SetTrie;
 use crate::Error;
+use crate::numbering::Key;
 use crate::run::Flow;
 use crate::simd::Kernels;
 
@@ -30,7 +31,7 @@ struct Stage {
     /// The siblings still to visit.
     remaining: Range<u32>,
     node: u32,
-    item: u32,
+    item: Key,
     /// For each position of the set, the node of the set without it.
     subsets: [u32; LONGEST_SET],
     /// For each position but the last, where to look for the next sibling's subset.
@@ -102,12 +103,12 @@ impl<'a, const SUBSETS: bool> TrieWalk<'a, SUBSETS> {
 
     /// The current set's item at `position`.
     #[inline(always)]
-    pub(crate) fn item(&self, position: usize) -> u32 {
+    pub(crate) fn item(&self, position: usize) -> Key {
         self.stages[position + 1].item
     }
 
     /// The items of the sets below the current set's first item, with repeats.
-    pub(crate) fn root_partners(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn root_partners(&self) -> impl Iterator<Item = Key> {
         // Where all subsets are present, each of them shows in a pair.
         let layers = self.trie.layers[1..].windows(2).take(if SUBSETS { 1 } else { usize::MAX });
         let below = layers.scan(self.node(1)..self.node(1) + 1, |nodes, layers| {

@@ -6,6 +6,7 @@ use crate::branchless::set_bits;
 use crate::interrupt::Interrupt;
 use crate::itemsets::{SetTrie, sort_lexicographically};
 use crate::metrics::{Metric, descending_rank};
+use crate::numbering::Key;
 use crate::rules::Rules;
 
 /// One item that one rule predicts. A smaller entry is a better one.
@@ -61,7 +62,7 @@ impl Index {
             let (items, start) = (antecedent(group[0].1), index.entries.len());
             // With every item at the root, the first step of a lookup needs no search.
             (previous.first().map_or(0, |first| first + 1)..items[0])
-                .for_each(|item| index.antecedents.push(1, item, 0));
+                .for_each(|item| index.antecedents.push(1, Key(item), 0));
             index.antecedents.push_path(previous, items, items[items.len() - 1], index.bounds.len() as u32 - 1);
             previous = items;
             group.sort_unstable_by_key(|&(_, rule)| rule);
@@ -96,10 +97,10 @@ impl Index {
                 // Whichever side is shorter is looked up in the other.
                 if children.len() <= 2 * (basket.span() - next) {
                     longer.extend(
-                        children.filter_map(|child| Some((child, basket.position(layer.items[child as usize])? + 1))),
+                        children.filter_map(|child| Some((child, basket.position(layer.items[child as usize].0)? + 1))),
                     );
                 } else {
-                    let found = |(id, position)| Some((layer.search(children.clone(), id)?, position + 1));
+                    let found = |(id, position)| Some((layer.search(children.clone(), Key(id))?, position + 1));
                     longer.extend(basket.items_from(next).filter_map(found));
                 }
             }

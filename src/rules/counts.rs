@@ -5,18 +5,19 @@ use std::hash::Hash;
 
 use smallvec::SmallVec;
 
-use crate::db::{NO_ID, Origin};
-use crate::engine::{ListedSets, Scope};
+use crate::db::Origin;
+use crate::engine::{ListedSets, Scope, keys_of};
 use crate::interrupt::Interrupt;
 use crate::itemsets::{Itemsets, SetTrie, Trail};
+use crate::numbering::Key;
 use crate::run::{Flow, Held, Run};
 use crate::{Error, TransactionDb};
 
 /// A trie of counts, and the way into it from a result's ids.
 pub(super) struct Counts<'a> {
     pub(super) trie: Held<'a, Cow<'a, SetTrie>>,
-    /// By the result's id; [`NO_ID`] for an item that the data does not have.
-    pub(super) keys: Vec<u32>,
+    /// By the result's id; [`Key::NONE`] for an item that the data does not have.
+    pub(super) keys: Vec<Key>,
 }
 
 impl<'a> Counts<'a> {
@@ -43,9 +44,9 @@ impl<'a> Counts<'a> {
             listed.push(set.iter().filter_map(|&id| db_ids[id as usize]))?;
         }
         let counted = listed.count_in(db.whole_baskets()?, scope)?;
-        let keys = counted.keys(db.labels().len());
+        let keys = keys_of(&counted.ids, db.labels().len());
         Ok(Self {
-            keys: db_ids.iter().map(|id| id.map_or(NO_ID, |id| keys[id as usize])).collect(),
+            keys: db_ids.iter().map(|id| id.map_or(Key::NONE, |id| keys[id as usize])).collect(),
             trie: counted.map(|counted| Cow::Owned(counted.trie)),
         })
     }
@@ -55,7 +56,7 @@ impl<'a> Counts<'a> {
         if !itemsets.is_complete() {
             return Err(Error::IncompleteItemsets.into());
         }
-        let keys = origin.ids_in(&itemsets.origin).into_iter().map(|id| id.unwrap_or(NO_ID)).collect();
+        let keys = origin.ids_in(&itemsets.origin).into_iter().map(|id| id.map_or(Key::NONE, Key)).collect();
         Ok(Self { trie: itemsets.index(run)?.map(Cow::Borrowed), keys })
     }
 
@@ -66,16 +67,16 @@ impl<'a> Counts<'a> {
     /// The count of a set; 0 if the trie lacks it. A series of similar sets should share one `trail`.
     #[inline]
     pub(super) fn count(&self, ids: impl Iterator<Item = u32>, trail: &mut Trail) -> u32 {
-        let mut keys: SmallVec<[u32; 32]> = ids.map(|id| self.keys[id as usize]).collect();
+        let mut keys: SmallVec<[Key; 32]> = ids.map(|id| self.keys[id as usize]).collect();
         keys.sort_unstable();
         self.trie.count(&keys, trail).unwrap_or(0)
     }
 
     /// By key, the result's id.
     pub(super) fn ids(&self) -> Vec<u32> {
-        let known = || self.keys.iter().zip(0..).filter(|&(&key, _)| key != NO_ID);
-        let mut ids = vec![0; known().map(|(&key, _)| key as usize + 1).max().unwrap_or(0)];
-        known().for_each(|(&key, id)| ids[key as usize] = id);
+        let known = || self.keys.iter().zip(0..).filter(|&(&key, _)| key != Key::NONE);
+        let mut ids = vec![0; known().map(|(&key, _)| key.index() + 1).max().unwrap_or(0)];
+        known().for_each(|(&key, id)| ids[key.index()] = id);
         ids
     }
 }

@@ -28,7 +28,7 @@ impl RuleSearch<'_> {
         let roots = sets.layers[0].children(0);
         let mut items: Vec<KeyedItem> = ids.map(|id| KeyedItem { id, count: 0, place: places.of(id) }).collect();
         for node in roots.clone() {
-            items[sets.layers[1].items[node as usize] as usize].count = sets.layers[1].counts[node as usize];
+            items[sets.layers[1].items[node as usize].index()].count = sets.layers[1].counts[node as usize];
         }
         run.plan_steps(roots.len());
         let generator = Generator {
@@ -148,7 +148,7 @@ impl Generator<'_> {
             if count == 0 {
                 return Err(Error::IncompleteItemsets.into());
             }
-            self.path[len - 1] = self.items[self.walk.item(len - 1) as usize];
+            self.path[len - 1] = self.items[self.walk.item(len - 1).index()];
             if count < floor || self.path[len - 1].place.is_barred == [true; 2] {
                 continue;
             }

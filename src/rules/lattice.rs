@@ -3,9 +3,9 @@
 use super::counts::Counts;
 use crate::Error;
 use crate::branchless::set_bits;
-use crate::db::NO_ID;
 use crate::interrupt::Interrupt;
 use crate::itemsets::{LONGEST_SET, SetTrie, SubsetWalk, Trail};
+use crate::numbering::Key;
 use crate::run::{Flow, Held, Run};
 use crate::simd::{Kernels, dispatch};
 
@@ -26,7 +26,7 @@ pub(super) struct Lattice<'a> {
     /// The position of each of those ids; one that the data lacks is at the set's length.
     positions: [u8; LONGEST_SET],
     /// By position.
-    keys: [u32; LONGEST_SET],
+    keys: [Key; LONGEST_SET],
     trail: Trail,
 }
 
@@ -39,7 +39,14 @@ impl<'a> Lattice<'a> {
         let links: Flow<Vec<Vec<u32>>> = sizes.into_iter().map(|size| lease.vec(size)).collect();
         let mut links = lease.hold(links?);
         dispatch!(run.tuning().simd, simd => link(simd, &counts.trie, &mut links, run))?;
-        Ok(Self { counts, links, located: Default::default(), positions: [0; _], keys: [0; _], trail: Trail::new() })
+        Ok(Self {
+            counts,
+            links,
+            located: Default::default(),
+            positions: [0; _],
+            keys: [Key::NONE; _],
+            trail: Trail::new(),
+        })
     }
 
     /// By length, the number of pairs of a set and one of its positions.
@@ -51,13 +58,13 @@ impl<'a> Lattice<'a> {
     #[inline]
     pub(super) fn locate(&mut self, ids: &'a [u32]) -> Flow<TrieSet> {
         if !std::ptr::eq(ids, self.located.0) {
-            let mut unsorted = [NO_ID; LONGEST_SET];
+            let mut unsorted = [Key::NONE; LONGEST_SET];
             unsorted.iter_mut().zip(ids).for_each(|(key, &id)| *key = self.counts.keys[id as usize]);
             let (unsorted, mut len) = (&unsorted[..ids.len()], 0);
             for (&key, position) in unsorted.iter().zip(&mut self.positions) {
                 *position = unsorted.iter().map(|&other| u8::from(other < key)).sum();
                 self.keys[usize::from(*position)] = key;
-                len += usize::from(key != NO_ID);
+                len += usize::from(key != Key::NONE);
             }
             let node = self.counts.trie.find(&self.keys[..len], &mut self.trail).ok_or(Error::DatabaseMismatch)?;
             self.located = (ids, TrieSet { len: len as u32, node });

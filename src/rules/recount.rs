@@ -39,7 +39,7 @@ impl<T: Hash + Eq> Itemsets<T> {
                 let mut set = vec![0; len];
                 counts.trie.for_each_path(len, |path, same| {
                     (same.max(1)..=len)
-                        .for_each(|depth| set[depth - 1] = ids[layers[depth].items[path[depth] as usize] as usize]);
+                        .for_each(|depth| set[depth - 1] = ids[layers[depth].items[path[depth] as usize].index()]);
                     sender.send(&set, layers[len].counts[path[len] as usize])
                 })?;
             }

@@ -55,10 +55,10 @@ impl<T> ShardBuilder<T> {
     pub fn build(mut self) -> Result<Shards<T>> {
         let Shard { deal, number, rows } = &mut self.shard;
         rows.tally(deal.ids.len());
-        let fits = |(rank, (count, &planned)): (usize, (u32, &u32))| {
+        let fits = |(rank, (count, &planned)): (_, (u32, &u32))| {
             count == planned || count < planned && !deal.owns(*number, rank)
         };
-        if !rows.item_counts().zip(&deal.counts).enumerate().all(fits) {
+        if !deal.all_ranks().zip(rows.item_counts().zip(&deal.counts)).all(fits) {
             return Err(Error::ShardMismatch {
                 flaw: "a shard's baskets are not those counted: some are missing or came twice",
             });

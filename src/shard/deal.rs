@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::db::{NO_ID, by_descending_count};
+use crate::numbering::Rank;
 
 /// The owner of an item that belongs to another deal.
 const NOBODY: u32 = u32::MAX;
@@ -18,8 +19,8 @@ pub(crate) struct Deal {
     pub(crate) ids: Vec<u32>,
     pub(crate) counts: Vec<u32>,
     pub(crate) owners: Vec<u32>,
-    /// By id.
-    pub(crate) ranks: Vec<u32>,
+    /// By id; [`NO_ID`] for an item that is not frequent.
+    pub(crate) ranks: Vec<Rank>,
     pub(crate) basket_count: u32,
     pub(crate) shard_count: usize,
 }
@@ -32,7 +33,7 @@ impl Deal {
             counts: ids.iter().map(|&id| item_counts[id as usize]).collect(),
             owners: vec![0; ids.len()],
             ids,
-            ranks,
+            ranks: ranks.into_iter().map(Rank).collect(),
             basket_count,
             shard_count: 1,
         }
@@ -52,7 +53,8 @@ impl Deal {
     /// Deals the items of one shard, heaviest first, each to the new shard with the least work so
     /// far. Neighbours in rank thus go to different shards, which evens out the estimate's errors.
     pub(crate) fn split(&self, shard: usize, shard_count: usize) -> Self {
-        let mut items: Vec<_> = self.work().map(Reverse).zip(0..).filter(|&(_, rank)| self.owns(shard, rank)).collect();
+        let mut items: Vec<_> =
+            self.work().map(Reverse).zip(self.all_ranks()).filter(|&(_, rank)| self.owns(shard, rank)).collect();
         items.sort_unstable();
         let mut loads: BinaryHeap<_> = (0..shard_count as u32).map(|shard| Reverse((0_u128, shard))).collect();
         let mut owners = vec![NOBODY; self.ids.len()];
@@ -60,21 +62,25 @@ impl Deal {
             if let Some(mut lightest) = loads.peek_mut() {
                 let Reverse((load, shard)) = &mut *lightest;
                 *load += u128::from(work);
-                owners[rank] = *shard;
+                owners[rank.index()] = *shard;
             }
         }
         Self { owners, shard_count, ..self.clone() }
     }
 
-    pub(crate) fn owns(&self, shard: usize, rank: usize) -> bool {
-        self.owners[rank] as usize == shard
+    pub(crate) fn owns(&self, shard: usize, rank: Rank) -> bool {
+        self.owners[rank.index()] as usize == shard
+    }
+
+    pub(crate) fn all_ranks(&self) -> impl Iterator<Item = Rank> + use<> {
+        (0..self.ids.len() as u32).map(Rank)
     }
 }
 
 /// Cuts one basket after another into the prefixes that the shards need.
 #[derive(Clone, Debug)]
 pub(crate) struct Cutter {
-    /// The current basket's ranks, ascending.
+    /// The current basket's ranks, ascending, bare as they leave the crate.
     pub(crate) ranks: Vec<u32>,
     /// By shard, the last basket that it was given.
     served: Vec<u64>,
@@ -88,10 +94,10 @@ impl Cutter {
 
     /// Takes a basket as ranks, which may repeat or be [`NO_ID`].
     #[inline]
-    pub(crate) fn load(&mut self, ranks: impl Iterator<Item = u32>) {
+    pub(crate) fn load(&mut self, ranks: impl Iterator<Item = Rank>) {
         self.basket += 1;
         self.ranks.clear();
-        self.ranks.extend(ranks.filter(|&rank| rank != NO_ID));
+        self.ranks.extend(ranks.map(|rank| rank.0).filter(|&rank| rank != NO_ID));
         self.ranks.sort_unstable();
         self.ranks.dedup();
     }

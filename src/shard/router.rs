@@ -6,6 +6,7 @@ use std::hash::Hash;
 use super::ShardPlan;
 use super::deal::Cutter;
 use crate::db::{AsLabel, NO_ID};
+use crate::numbering::Rank;
 use crate::{Result, TransactionDb};
 
 /// Cuts baskets into the *prefixes* that shards need, from [`ShardPlan::router`].
@@ -58,8 +59,8 @@ impl<'a, T> Router<'a, T> {
         T: Hash + Eq,
     {
         let ShardPlan { origin, deal, .. } = self.plan;
-        let ranks: Vec<u32> =
-            db.origin().ids_in(origin).iter().map(|id| id.map_or(NO_ID, |id| deal.ranks[id as usize])).collect();
+        let ranks: Vec<Rank> =
+            db.origin().ids_in(origin).iter().map(|id| id.map_or(Rank(NO_ID), |id| deal.ranks[id as usize])).collect();
         for (ids, weight) in db.whole_baskets()?.rows() {
             self.cutter.load(ids.iter().map(|&id| ranks[id as usize]));
             self.cutter.prefixes(deal).try_for_each(|(shard, prefix)| send(shard, prefix, weight.into()))?;

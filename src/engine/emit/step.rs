@@ -104,6 +104,7 @@ impl Log {
     /// Appends a step whose items are in the draft, and gives its index.
     #[inline(always)]
     pub(crate) fn commit(&mut self, step: Step) -> usize {
+        debug_assert!(self.id_count + step.own_len() <= self.ids.len(), "the step's items were drafted");
         self.steps.push(Step { start: self.id_count as u32, ..step });
         self.id_count += step.own_len();
         self.steps.len() - 1
@@ -143,6 +144,7 @@ impl Log {
         let mut kept = 0;
         self.id_count = 0;
         for index in path {
+            debug_assert!(index >= kept, "the path ascends");
             let step = self.steps[index];
             self.ids.copy_within(step.start as usize..step.start as usize + step.own_len(), self.id_count);
             self.steps[kept] = Step { start: self.id_count as u32, count: 0, ..step };

@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::{MaskRows, RowSource};
 use crate::branchless::grow;
+use crate::numbering::ColumnId;
 use crate::run::Flow;
 use crate::simd::{BLOCK_WORDS, Kernels};
 
@@ -42,8 +43,8 @@ impl Columns {
     }
 
     #[inline(always)]
-    pub(crate) fn column(&self, column: u32) -> &[u64] {
-        &self.matrix()[column as usize * self.words..][..self.words]
+    pub(crate) fn column(&self, column: ColumnId) -> &[u64] {
+        &self.matrix()[column.index() * self.words..][..self.words]
     }
 
     /// Makes room for `width` empty columns and lends out the shifts and the matrix.
@@ -76,6 +77,7 @@ impl Columns {
         let (top_plane, used_words) = best_planes(weights);
         let (shifts, matrix) = self.reset(width, used_words);
 
+        debug_assert!(rows.masks.len() >= (len + 1) * stride, "there is room for one more row");
         // Decide the row behind each bit. An empty row pads each plane to whole words.
         rows.masks[len * stride..][..stride].fill(0);
         grow(&mut rows.bit_rows, used_words * 64 + 1);

@@ -91,6 +91,7 @@ fn sort_distinct(simd: impl Kernels, cells: &mut [u32], len: usize) {
             cells[(simd.lanes_below(&unsorted, column) & used).count_ones() as usize] = column;
         }
     }
+    debug_assert!(len >= 1 && cells.len() >= len + 4 * ID_LANES, "there is room past the last row");
     match len {
         ..=16 => by_counting::<16>(simd, cells, len),
         17..=64 => by_counting::<64>(simd, cells, len),

@@ -7,6 +7,7 @@ use super::{Projection, RowSource, Shape};
 use crate::db::Postings;
 use crate::interrupt::Interrupt;
 use crate::itemsets::{common_prefix, sort_lexicographically};
+use crate::numbering::ColumnId;
 use crate::run::{Flow, Run};
 use crate::simd::Kernels;
 
@@ -96,8 +97,8 @@ impl FpTree {
     /// Gathers `column`'s conditional pattern base: the path above each of its nodes, or, for whole
     /// rows, the paths through them.
     #[inline(always)]
-    pub(crate) fn project(&self, column: u32, projection: &mut Projection) {
-        let nodes = self.header.list(column).iter().map(|id| &self.nodes[id.0 as usize]);
+    pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
+        let nodes = self.header.list(column.0).iter().map(|id| &self.nodes[id.0 as usize]);
         if self.whole_rows {
             let spans = nodes.flat_map(|node| &self.rows.spans[node.rows.start as usize..node.rows.end as usize]);
             projection.gather(&self.rows, spans.map(|&span| (span, self.rows.weight(span))));

@@ -16,6 +16,7 @@ mod occurrences;
 mod projection;
 mod squeeze;
 
+use crate::numbering::ColumnId;
 use crate::run::Flow;
 
 pub(crate) use columns::{AlignedWords, Columns};
@@ -30,7 +31,7 @@ pub(crate) use squeeze::Squeeze;
 pub(crate) struct Candidate {
     /// The id under which it is reported.
     pub(crate) item: u32,
-    pub(crate) column: u32,
+    pub(crate) column: ColumnId,
     /// The count of the prefix with this item added.
     pub(crate) count: u32,
 }

@@ -4,6 +4,7 @@ use super::flat_rows::{FlatRows, Span};
 use super::{Projection, RowSource, Shape};
 use crate::db::Postings;
 use crate::interrupt::Interrupt;
+use crate::numbering::ColumnId;
 use crate::run::{Flow, Run};
 use crate::simd::Kernels;
 
@@ -49,8 +50,8 @@ impl Occurrences {
 
     /// Gathers the rows of `column`'s branch.
     #[inline(always)]
-    pub(crate) fn project(&self, column: u32, projection: &mut Projection) {
-        let spans = self.lists.list(column);
+    pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
+        let spans = self.lists.list(column.0);
         projection.gather(&self.rows, spans.iter().map(|&span| (span, self.rows.weight(span))));
     }
 }

@@ -4,6 +4,7 @@ use super::RowSource;
 use super::flat_rows::{FlatRows, Span};
 use crate::branchless::{grow, set_bits};
 use crate::db::NO_ID;
+use crate::numbering::ColumnId;
 use crate::run::Flow;
 use crate::simd::{ID_LANES, Kernels};
 
@@ -24,7 +25,7 @@ pub(crate) struct Projection {
     /// By column. All zero between uses.
     counts: Vec<u32>,
     /// The frequent columns and their counts, ascending, after [`count`](Self::count).
-    frequent: Vec<(u32, u32)>,
+    frequent: Vec<(ColumnId, u32)>,
     /// By column. All [`NO_ID`] between uses.
     renumbering: Vec<u32>,
 }
@@ -44,6 +45,7 @@ impl Projection {
         for (((span, weight), row_weight), row) in spans.zip(&mut self.weights).zip(0..) {
             let (mut from, mut to) = (span.start as usize, end);
             end += span.len as usize;
+            debug_assert!(from + span.len as usize + ID_LANES <= cells.len(), "there is room past the last row");
             // Whole vectors are copied, and the next row overwrites the excess.
             loop {
                 columns[to..to + ID_LANES].copy_from_slice(&cells[from..from + ID_LANES]);
@@ -65,6 +67,8 @@ impl Projection {
         let padded = width.next_multiple_of(64);
         grow(&mut self.counts, padded);
         let (counts, columns) = (&mut self.counts[..padded], &self.columns[..self.entry_count]);
+        debug_assert!(sampled(counts).all(|&count| count == 0), "the counts are all zero between uses");
+        debug_assert!(columns.iter().all(|&column| (column as usize) < width), "a count past `width` is never cleared");
         if self.is_weighted {
             for (&column, &row) in columns.iter().zip(&self.rows) {
                 counts[column as usize] += self.weights[row as usize];
@@ -76,14 +80,15 @@ impl Projection {
         // Reading the counts back must not cost more than making them did.
         self.frequent.clear();
         if width > COUNTERS_PER_ENTRY * columns.len() {
-            let counted = columns.iter().map(|&column| (column, std::mem::take(&mut counts[column as usize])));
+            let counted =
+                columns.iter().map(|&column| (ColumnId(column), std::mem::take(&mut counts[column as usize])));
             self.frequent.extend(counted.filter(|&(_, count)| count >= min_count));
             self.frequent.sort_unstable();
             return;
         }
         for (block, first) in counts.as_chunks_mut::<64>().0.iter_mut().zip((0..).step_by(64)) {
             for offset in set_bits(!simd.lanes_below(block, min_count)) {
-                self.frequent.push((first + offset as u32, block[offset]));
+                self.frequent.push((ColumnId(first + offset as u32), block[offset]));
             }
             *block = [0; 64];
         }
@@ -91,18 +96,19 @@ impl Projection {
 
     /// The frequent columns and their counts, ascending.
     #[inline(always)]
-    pub(crate) fn frequent(&self) -> &[(u32, u32)] {
+    pub(crate) fn frequent(&self) -> &[(ColumnId, u32)] {
         &self.frequent
     }
 
     /// Makes the columns in `kept` columns 0, 1, … and drops the others, which are all below `width`.
     #[inline(always)]
-    pub(crate) fn renumber(&mut self, width: usize, kept: impl Iterator<Item = u32> + Clone) {
+    pub(crate) fn renumber(&mut self, width: usize, kept: impl Iterator<Item = ColumnId> + Clone) {
         if self.renumbering.len() < width {
             self.renumbering.resize(width, NO_ID);
         }
         let renumbering = &mut self.renumbering[..];
-        kept.clone().zip(0..).for_each(|(old, new)| renumbering[old as usize] = new);
+        debug_assert!(sampled(renumbering).all(|&new| new == NO_ID), "no column is numbered between uses");
+        kept.clone().zip(0..).for_each(|(old, new)| renumbering[old.index()] = new);
         let (columns, rows) = (&mut self.columns[..self.entry_count], &mut self.rows[..self.entry_count]);
         let mut entries = 0;
         for entry in 0..columns.len() {
@@ -111,7 +117,7 @@ impl Projection {
             entries += usize::from(column != NO_ID);
         }
         self.entry_count = entries;
-        kept.for_each(|old| renumbering[old as usize] = NO_ID);
+        kept.for_each(|old| renumbering[old.index()] = NO_ID);
     }
 
     /// Drops the rows with fewer than two entries, which add to no pair, if they are likely to be many.
@@ -136,6 +142,11 @@ impl Projection {
         }
         (self.entry_count, self.row_count) = (entries, row_count);
     }
+}
+
+/// All of a short table and some of a long one, so that checking it does not make a search quadratic.
+fn sampled(table: &[u32]) -> impl Iterator<Item = &u32> {
+    table.iter().step_by(table.len() / 512 + 1)
 }
 
 impl RowSource for Projection {

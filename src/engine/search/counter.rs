@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::cost;
 use crate::engine::layout::{AlignedWords, Candidate, Columns, FpTree, Occurrences, Projection, RowSource};
+use crate::numbering::ColumnId;
 use crate::simd::Kernels;
 
 /// Counts within one conditional database.
@@ -20,7 +21,7 @@ pub(super) trait Counter {
 
     /// Narrows the cover at `cover` to the rows with `column`, into the next cover on the stack.
     /// Gives the work done, in cycles.
-    fn select(&mut self, cover: usize, column: u32, width: usize) -> usize;
+    fn select(&mut self, cover: usize, column: ColumnId, width: usize) -> usize;
 
     /// Visits `candidates` in order, with their counts in the selected rows. It may leave out
     /// infrequent ones.
@@ -35,7 +36,7 @@ pub(super) trait Counter {
 
     /// Narrows the selected rows to those with `column` if they then still weigh `min_count`, and
     /// gives that weight.
-    fn narrow_if_frequent(&mut self, _column: u32, _min_count: u32) -> Option<u32> {
+    fn narrow_if_frequent(&mut self, _column: ColumnId, _min_count: u32) -> Option<u32> {
         None
     }
 }
@@ -64,12 +65,12 @@ impl<K: Kernels> Counter for WideCounter<'_, K> {
     }
 
     #[inline(always)]
-    fn select(&mut self, _cover: usize, column: u32, width: usize) -> usize {
+    fn select(&mut self, _cover: usize, column: ColumnId, width: usize) -> usize {
         match self.layout {
             Wide::Occurrences(occurrences) => occurrences.project(column, self.projection),
             Wide::FpTree(tree) => tree.project(column, self.projection),
         }
-        self.projection.count(self.simd, if self.whole_rows { width } else { column as usize }, self.min_count);
+        self.projection.count(self.simd, if self.whole_rows { width } else { column.index() }, self.min_count);
         cost::gathering(self.projection.entry_count())
     }
 
@@ -77,9 +78,10 @@ impl<K: Kernels> Counter for WideCounter<'_, K> {
     #[inline(always)]
     fn visit(&self, candidates: &[Candidate], mut visit: impl FnMut(Candidate) -> ControlFlow<()>) -> ControlFlow<()> {
         let Some(first) = candidates.first() else { return ControlFlow::Continue(()) };
+        debug_assert_eq!(candidates[candidates.len() - 1].column.index(), first.column.index() + candidates.len() - 1);
         let frequent = self.projection.frequent();
         for &(column, count) in &frequent[frequent.partition_point(|&(column, _)| column < first.column)..] {
-            let Some(&candidate) = candidates.get((column - first.column) as usize) else { break };
+            let Some(&candidate) = candidates.get(column.index() - first.column.index()) else { break };
             visit(Candidate { count, ..candidate })?;
         }
         ControlFlow::Continue(())
@@ -95,7 +97,7 @@ impl<K: Kernels> Counter for WideCounter<'_, K> {
         let count = tail[branch].count;
         let mut last_twin = branch;
         for &(column, shared) in self.projection.frequent() {
-            let column = column as usize;
+            let column = column.index();
             if column > branch && shared == count && tail.get(column).is_some_and(|twin| twin.count == count) {
                 tail[std::mem::replace(&mut last_twin, column)].count = 0;
             }
@@ -119,8 +121,8 @@ impl<'a, K: Kernels> BlockCounter<'a, K> {
     }
 
     #[inline(always)]
-    fn column(&self, column: u32) -> &'a [u64] {
-        &self.matrix[column as usize * self.words()..][..self.words()]
+    fn column(&self, column: ColumnId) -> &'a [u64] {
+        &self.matrix[column.index() * self.words()..][..self.words()]
     }
 }
 
@@ -133,7 +135,7 @@ impl<K: Kernels> Counter for BlockCounter<'_, K> {
     }
 
     #[inline(always)]
-    fn select(&mut self, cover: usize, column: u32, _width: usize) -> usize {
+    fn select(&mut self, cover: usize, column: ColumnId, _width: usize) -> usize {
         let (words, column) = (self.words(), self.column(column));
         self.selected = cover + words;
         self.covers.grow(cover + 2 * words);
@@ -158,7 +160,7 @@ impl<K: Kernels> Counter for BlockCounter<'_, K> {
     }
 
     #[inline(always)]
-    fn narrow_if_frequent(&mut self, column: u32, min_count: u32) -> Option<u32> {
+    fn narrow_if_frequent(&mut self, column: ColumnId, min_count: u32) -> Option<u32> {
         let count =
             self.simd.weighted_overlap(&self.covers[self.selected..][..self.words()], self.column(column), self.shifts)
                 as u32;
@@ -187,8 +189,8 @@ impl<'a> WordCounter<'a> {
     }
 
     #[inline(always)]
-    fn count(&self, column: u32) -> u32 {
-        (self.selected & self.matrix[column as usize]).count_ones() << self.shift
+    fn count(&self, column: ColumnId) -> u32 {
+        (self.selected & self.matrix[column.index()]).count_ones() << self.shift
     }
 }
 
@@ -201,9 +203,9 @@ impl Counter for WordCounter<'_> {
     }
 
     #[inline(always)]
-    fn select(&mut self, cover: usize, column: u32, _width: usize) -> usize {
+    fn select(&mut self, cover: usize, column: ColumnId, _width: usize) -> usize {
         self.covers.grow(cover + 2);
-        self.selected = self.covers[cover] & self.matrix[column as usize];
+        self.selected = self.covers[cover] & self.matrix[column.index()];
         self.covers[cover + 1] = self.selected;
         cost::NODE
     }
@@ -222,10 +224,10 @@ impl Counter for WordCounter<'_> {
     }
 
     #[inline(always)]
-    fn narrow_if_frequent(&mut self, column: u32, min_count: u32) -> Option<u32> {
+    fn narrow_if_frequent(&mut self, column: ColumnId, min_count: u32) -> Option<u32> {
         let count = self.count(column);
         (count >= min_count).then(|| {
-            self.selected &= self.matrix[column as usize];
+            self.selected &= self.matrix[column.index()];
             count
         })
     }

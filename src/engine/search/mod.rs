@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::emit::Step;
 use super::layout::{AlignedWords, Projection};
+use crate::numbering::ColumnId;
 use crate::run::parallel::{Status, Task};
 use crate::run::{Flow, Run, Sink};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
@@ -134,7 +135,7 @@ impl<'a> Search<'a> {
         let Some(frame) = self.walk.frames.last_mut() else { return };
         frame.level = index;
         for (candidate, column) in self.walk.candidates[frame.start..frame.end].iter_mut().zip(0..) {
-            candidate.column = column;
+            candidate.column = ColumnId(column);
         }
         let level = &self.levels[index];
         if level.layout == Layout::Columns {

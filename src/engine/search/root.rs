@@ -74,7 +74,7 @@ fn start<'a>(
         pairs: 0,
     };
     // With a count of 0 an item has no branch, but can still extend the others.
-    for candidate in walk.candidates.iter_mut().filter(|candidate| !ranking.has_branch(candidate.column as usize)) {
+    for candidate in walk.candidates.iter_mut().filter(|candidate| !ranking.has_branch(candidate.column.index())) {
         candidate.count = 0;
     }
     walk.log.draft(perfect.len())[..perfect.len()].copy_from_slice(perfect);

@@ -12,6 +12,7 @@ use super::writer::SpillWriter;
 use super::{Census, Spiller};
 use crate::db::Baskets;
 use crate::engine::emit::send_sets;
+use crate::numbering::Rank;
 use crate::run::{Flow, Run};
 use crate::shard::{Deal, ShardSearch, ShardStore};
 
@@ -62,18 +63,18 @@ struct Part {
 }
 
 impl Part {
-    fn owned(&self) -> impl Iterator<Item = usize> {
-        (0..self.file.deal.ids.len()).filter(|&rank| self.file.deal.owns(self.shard, rank))
+    fn owned(&self) -> impl Iterator<Item = Rank> {
+        self.file.deal.all_ranks().filter(|&rank| self.file.deal.owns(self.shard, rank))
     }
 
     /// The implied items with the one of this rank.
-    fn extended(&self, rank: usize) -> Vec<u32> {
-        [&self.implied[..], &[self.file.deal.ids[rank]]].concat()
+    fn extended(&self, rank: Rank) -> Vec<u32> {
+        [&self.implied[..], &[self.file.deal.ids[rank.index()]]].concat()
     }
 
     /// Reports that set if it is frequent.
-    fn report(&self, rank: usize, search: &mut ShardSearch<'_>) -> Flow {
-        let (set, count) = (self.extended(rank), self.file.deal.counts[rank]);
+    fn report(&self, rank: Rank, search: &mut ShardSearch<'_>) -> Flow {
+        let (set, count) = (self.extended(rank), self.file.deal.counts[rank.index()]);
         let frequent = (u64::from(count) >= search.goal.min_count).then_some((&set[..], count));
         search.run.check()?;
         send_sets(frequent.into_iter(), &search.next_part())
@@ -131,9 +132,9 @@ impl Spilled {
         let (file, shard, mut implied) = (&part.file, part.shard, part.implied.clone());
         let (deal, extent, goal) = (&*file.deal, &file.extents[shard], search.goal);
         search.run.complete_steps(deal.ids.len());
-        let owned: Vec<usize> = part.owned().collect();
+        let owned: Vec<Rank> = part.owned().collect();
         let (new_deal, new_ranks) = if let [item] = owned[..] {
-            if u64::from(deal.counts[item]) < goal.min_count {
+            if u64::from(deal.counts[item.index()]) < goal.min_count {
                 return Ok(());
             }
             part.report(item, search)?;
@@ -145,12 +146,12 @@ impl Spilled {
                 census.add_row(ranks.len() - 1);
                 Ok(Continue(()))
             })?;
-            let mut ranked = Deal::new(&counts, deal.counts[item], goal.min_count);
+            let mut ranked = Deal::new(&counts, deal.counts[item.index()], goal.min_count);
             ranked.ids.iter_mut().for_each(|id| *id = deal.ids[*id as usize]);
             (ranked.split(0, self.spiller.shard_count(&ranked, census)), ranked.ranks)
         } else {
             let shard_count = self.spiller.shards_for(2 * (extent.entries + extent.rows), owned.len());
-            (deal.split(shard, shard_count), (0..deal.ids.len() as u32).collect())
+            (deal.split(shard, shard_count), deal.all_ranks().collect())
         };
         let mut writer = SpillWriter::new(&self.spiller, self.spiller.create_file()?, Arc::new(new_deal), search.run);
         let _ = file.for_each_row(shard, search.run, |ranks, weight| {

@@ -33,7 +33,9 @@ fn a_full_disk_is_an_error_that_names_the_folder() {
     let (spiller, control) = (Spiller::new(1 << 20).folder("scratch"), crate::Control::new());
     let run = Run::start(&control).unwrap();
     let mut writer = SpillWriter::new(&spiller, full, Arc::new(Deal::new(&[1, 1], 1, 1)), &run);
-    let error = Error::from(writer.add(0..2, 1).and_then(|()| writer.finish().map(drop)).unwrap_err());
+    let error = Error::from(
+        writer.add((0..2).map(crate::numbering::Rank), 1).and_then(|()| writer.finish().map(drop)).unwrap_err(),
+    );
     assert!(error.to_string().starts_with("scratch: cannot keep the shards here: No space left"), "{error}");
     assert!(matches!(error, Error::File(error) if matches!(error.kind(), FileErrorKind::Spill { .. })));
 }

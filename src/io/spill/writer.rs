@@ -7,6 +7,7 @@ use super::Spiller;
 use super::file::{RowEncoder, SpillFile};
 use super::merged::MergedRows;
 use crate::db::Baskets;
+use crate::numbering::Rank;
 use crate::run::{Flow, Run};
 use crate::shard::{Cutter, Deal};
 
@@ -31,7 +32,7 @@ impl<'a> SpillWriter<'a> {
 
     /// Adds a basket, given as for [`Cutter::load`].
     #[inline]
-    pub(super) fn add(&mut self, ranks: impl Iterator<Item = u32>, weight: u32) -> Flow {
+    pub(super) fn add(&mut self, ranks: impl Iterator<Item = Rank>, weight: u32) -> Flow {
         self.cutter.load(ranks);
         let Some(merged) = &mut self.merged else { return self.encoder.add(&mut self.cutter, weight) };
         let has_room = merged.add(&self.cutter.ranks, weight)?;
@@ -55,7 +56,7 @@ impl<'a> SpillWriter<'a> {
             if row.is_multiple_of(1 << 10) {
                 self.run.check()?;
             }
-            self.cutter.load(ranks.iter().copied());
+            self.cutter.load(ranks.iter().copied().map(Rank));
             self.encoder.add(&mut self.cutter, weight)?;
         }
         merged.clear();

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::engine::branch_counter::KeyedTree;
 use crate::interrupt::Interrupt;
 use crate::itemsets::{SetTrie, SubsetWalk};
+use crate::numbering::Key;
 use crate::query::Target;
 use crate::run::Flow;
 use crate::simd::{Kernels, dispatch};
@@ -56,7 +57,7 @@ fn search_levels(job: &mut MiningJob<'_>) -> Flow {
     }
     let tree = KeyedTree::new(job.baskets, |_, count| u64::from(count) >= goal.min_count, run)?;
     let (mut levels, lease) = (SetTrie::new(job.baskets.total_weight()), run.ledger.open());
-    let items = tree.items.iter().zip(0..).map(|(&(_, count), key)| (0, key, count));
+    let items = tree.items.iter().zip(0..).map(|(&(_, count), key)| (0, Key(key), count));
     levels.push_layer(items, tree.items.len(), &lease, run)?;
 
     // Whether a set is closed or maximal shows only in the level above it.
@@ -129,7 +130,7 @@ fn report_unsubsumed(job: &mut MiningJob<'_>, tree: &KeyedTree, levels: &SetTrie
 }
 
 fn id_of(tree: &KeyedTree, levels: &SetTrie, depth: usize, node: u32) -> u32 {
-    tree.items[levels.layers[depth].items[node as usize] as usize].0
+    tree.items[levels.layers[depth].items[node as usize].index()].0
 }
 
 /// For each set of `len` items, whether a set of one more item keeps it from being closed or maximal.

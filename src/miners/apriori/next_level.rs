@@ -4,6 +4,7 @@ use crate::branchless::grow;
 use crate::engine::branch_counter::{BranchCounter, KeyedTree};
 use crate::engine::emit::Step;
 use crate::itemsets::{NODE_BYTES, SetTrie, SubsetWalk};
+use crate::numbering::Key;
 use crate::query::Lengths;
 use crate::results::Collector;
 use crate::run::parallel::{self, Status, Task};
@@ -14,7 +15,7 @@ use crate::simd::{Kernels, dispatch};
 #[derive(Clone, Copy, Debug)]
 struct Extension {
     parent: u32,
-    key: u32,
+    key: Key,
     count: u32,
 }
 
@@ -57,7 +58,7 @@ struct Pass<'a> {
 
 #[derive(Default)]
 struct Scratch {
-    candidates: Vec<u32>,
+    candidates: Vec<Key>,
     /// By key: the last `stamp` at which it extended the subset being checked.
     stamps: Vec<u64>,
     stamp: u64,
@@ -109,8 +110,8 @@ impl Pass<'_> {
                 let (counts, set_aside) = (&self.levels.layers[1].counts, self.set_aside_count(1));
                 let pairs = self
                     .counter
-                    .pairs(simd, parent, self.settings.min_count)
-                    .filter(|&(key, _)| counts[key as usize] != set_aside);
+                    .pairs(simd, self.walk.item(0), self.settings.min_count)
+                    .filter(|&(key, _)| counts[key.index()] != set_aside);
                 self.scratch.found.extend(pairs.map(|(key, count)| Extension { parent, key, count }));
                 work += self.counter.gather_cost();
             } else {
@@ -158,13 +159,13 @@ impl Pass<'_> {
             work += extensions.len() + candidates.len();
             *stamp += 1;
             for &key in &level.items[extensions.start as usize..extensions.end as usize] {
-                stamps[key as usize] = *stamp;
+                stamps[key.index()] = *stamp;
             }
             let mut kept = 0;
             for index in 0..candidates.len() {
                 let key = candidates[index];
                 candidates[kept] = key;
-                kept += usize::from(stamps[key as usize] == *stamp);
+                kept += usize::from(stamps[key.index()] == *stamp);
             }
             candidates.truncate(kept);
         }
