@@ -2,6 +2,15 @@
 #![cfg(feature = "io")]
 
 mod common;
+#[path = "reading/exports.rs"]
+mod exports;
+#[path = "reading/judging.rs"]
+mod judging;
+#[path = "reading/values.rs"]
+mod values;
+#[cfg(feature = "excel")]
+#[path = "reading/workbooks.rs"]
+mod workbooks;
 
 use std::io::Read;
 
@@ -35,9 +44,9 @@ fn reads(reader: &Reader, file: impl AsRef<[u8]>, expected: &str) {
 }
 
 #[track_caller]
-fn refuses(reader: &Reader, file: impl AsRef<[u8]>, line: u64, words: &[&str]) {
+fn refuses(reader: &Reader, file: impl AsRef<[u8]>, line: impl Into<Option<u64>>, words: &[&str]) {
     let Err(Error::File(error)) = reader.read(file.as_ref()) else { panic!("not refused as a bad file") };
-    assert_eq!(error.line(), Some(line), "{error}");
+    assert_eq!(error.line(), line.into(), "{error}");
     assert!(words.iter().all(|word| error.to_string().contains(word)), "{error}");
 }
 
@@ -187,7 +196,7 @@ fn a_list_in_one_cell_is_split() {
     }
     reads(&Reader::baskets(), "\"['a, b', \"\"baker's\"\"]\"\n[]", "a, b+baker's / ");
     reads(&Reader::baskets().id_column("id").list_separator('|'), "id,list\n1,a|b|c\n2,a|b", "a+b+c / a+b");
-    refuses(&Reader::baskets(), "tea\njam\n\"tea,jam\"", 1, &["option `list_separator`"]);
+    refuses(&Reader::baskets(), "tea\njam\n\"tea,jam\"", 3, &["option `list_separator`"]);
     refuses(&Reader::baskets(), "1 2 3\n2 3", 1, &["option `list_separator`"]);
 }
 
@@ -207,7 +216,7 @@ fn what_looks_like_another_layout_is_refused_until_settled() {
         assert!(Reader::baskets().as_is(true).read(file.as_bytes()).is_ok());
     }
     let records: String = (0..30).map(|row| format!("tea{},{},shop{}\n", row % 3, 20 + row % 7, row % 4)).collect();
-    refuses(&Reader::baskets().header(true), format!("drink,age,place\n{records}"), 1, &["table, one-hot or long"]);
+    refuses(&Reader::baskets().header(true), format!("drink,age,place\n{records}"), 2, &["table, one-hot or long"]);
     refuses(&Reader::baskets().header(false), "@relation shop\n@data\ntea", 1, &["ARFF or SPMF"]);
     reads(&Reader::baskets(), "item1,item2\nitem3,item4", "item1+item2 / item3+item4");
     refuses(&Reader::fimi(), rows, 1, &["basket layout"]);
@@ -250,99 +259,6 @@ fn one_hot_cells_take_every_usual_spelling() {
 }
 
 #[test]
-fn numeric_columns_are_binned_unless_they_are_flags_codes_or_few() {
-    let file = "n,flag,zip,few\n1,0,01,5\n2,1.0,02,5.0\n3,1,03,6\n?,,04,6\n4,0,05,6";
-    let labels = |reader: Reader| reader.read(file.as_bytes()).unwrap().db().labels().join(" ");
-    let rest = "flag=0 flag=1 zip=01 zip=02 zip=03 zip=04 zip=05";
-    assert_eq!(labels(Reader::table()), format!("n=[1,2) n=[2,3) n=[3,4] {rest} few=5 few=6"));
-    assert_eq!(
-        labels(Reader::table().bins(Bins::Cuts(vec![0.5]))),
-        format!("n=(-inf,0.5) n=[0.5,inf) {rest} few=(-inf,0.5) few=[0.5,inf)")
-    );
-    reads(
-        &Reader::table().header(false).bins(Bins::EqualWidth(2)),
-        "0.1\n0.3\n0.5",
-        "1=[0.1,0.3) / 1=[0.3,0.5] / 1=[0.3,0.5]",
-    );
-
-    for bins in [3, 12] {
-        let mostly_zero =
-            format!("gain\n{}{}", "0\n".repeat(900), (1..=20).map(|gain| format!("{gain}\n")).collect::<String>());
-        let db = Reader::table().bins(Bins::EqualFrequency(bins)).read(mostly_zero.as_bytes()).unwrap().into_db();
-        assert_eq!((db.labels().len(), db.count(["gain=[0,1)"])), (bins, 900));
-    }
-    let many: String = (0..30_000).map(|row| format!("{}.5,x\n", row * 7 % 30_000)).collect();
-    let db = Reader::table().header(false).read(many.as_bytes()).unwrap().into_db();
-    assert_eq!(
-        ["1=[0.5,10000.5)", "1=[10000.5,20000.5)", "1=[20000.5,29999.5]"].map(|bin| db.count([bin, "2=x"])),
-        [10_000; 3]
-    );
-    refuses(&Reader::table().header(false), many + "n/a,x", 30_001, &["\"n/a\"", "option `absent`"]);
-}
-
-#[test]
-fn rows_beyond_a_tie_are_shared_evenly_between_the_other_bins() {
-    let file = format!("gain\n{}{}", "0\n".repeat(900), (1..=100).map(|gain| format!("{gain}\n")).collect::<String>());
-    let db = Reader::table().read(file.as_bytes()).unwrap().into_db();
-    assert_eq!(db.item_counts().map(|(_, count)| count).collect::<Vec<_>>(), [900, 50, 50]);
-}
-
-#[test]
-fn codes_with_leading_zeros_are_never_binned() {
-    let codes = |order: &mut dyn Iterator<Item = u32>| order.map(|code| format!("{code:05},x\n")).collect::<String>();
-    let reader = Reader::table().header(false);
-    assert_eq!(reader.read(codes(&mut (0..30_000)).as_bytes()).unwrap().db().labels().len(), 30_001);
-    // By the first such code, the column has long been kept as numbers.
-    refuses(&reader, codes(&mut (0..30_000).rev()), 20_001, &["\"09999\"", "option `bins`"]);
-}
-
-#[test]
-fn a_stray_cell_does_not_turn_numbers_into_categories() {
-    refuses(&Reader::table(), "n\n1\n2\nn/a\n3\n4", 4, &["\"n/a\"", "\"n\"", "option `absent`"]);
-    refuses(&Reader::table(), "n;m\n1,5;a\n2,5;a\n3,5;a\n4,5;a", 2, &["option `decimal_comma`"]);
-    reads(&Reader::table().column_bins("n", Bins::Off), "n\n1\n2\nn/a\n3\n4", "n=1 / n=2 / n=n/a / n=3 / n=4");
-}
-
-const ARFF_HEADER: &str = "% a comment\n@RELATION shop\n@Attribute 'first course' {no, 'it\\'s', \"?\"} % why\n\
-                           @attribute paid NUMERIC\n@attribute note string\n\n@DATA\n";
-
-#[test]
-fn sparse_arff_leaves_out_zeros_and_first_values_but_not_missing_ones() {
-    let expected = "first course=no+paid=0 / first course=it's+paid=1+note=a, b*3 / paid=0 / first course=?+paid=0";
-    let sorted = |rows: &str| {
-        let db = Reader::arff().read(format!("{ARFF_HEADER}{rows}").as_bytes()).unwrap().into_db();
-        let baskets = db.baskets().map(|(items, times)| (common::sorted(items.cloned()), times));
-        baskets.collect::<Vec<_>>()
-    };
-    let dense = "no,0,?\n% between\n'it\\'s' , 1.0, \"a, b\", {3}\n?,0,?\n'?'\t0\t?";
-    reads(&Reader::arff(), format!("{ARFF_HEADER}{dense}"), expected);
-    assert_eq!(sorted("{}\n{0 'it\\'s', 1 1, 2 'a, b'}, {3}\n{0 ?}\n{0 '?'}"), sorted(dense));
-    reads(
-        &Reader::arff().absent(["0", "no"]).skip_column("note"),
-        format!("{ARFF_HEADER}{{2 x}}\n{{1 1}}"),
-        " / paid=1",
-    );
-}
-
-#[test]
-fn arff_that_breaks_its_format_is_refused() {
-    for (row, cause) in [
-        ("yes,0,?", "declares"),
-        ("no,abc,?", "a number"),
-        ("no,0", "each attribute"),
-        ("no,0,two words", "quotes"),
-        ("no,0,'open", "never closes"),
-        ("no,0,?,{0.5}", "whole number"),
-        ("{3 x}", "index"),
-        ("{1 1, 1 0}", "index"),
-    ] {
-        refuses(&Reader::arff(), format!("{ARFF_HEADER}{row}"), 8, &[cause]);
-    }
-    refuses(&Reader::arff(), "@attribute bag relational\n", 1, &["the type"]);
-    refuses(&Reader::arff(), "@attribute a string\n", 2, &["@data"]);
-}
-
-#[test]
 fn spmf_names_items_wherever_the_names_stand() {
     let file = "@CONVERTED_FROM_TEXT\n@ITEM=1=green tea\n1 2\n# note\n@ITEM=2= a=b \n% note\n2 3 4 5\n@ITEM=3=jam\n@ITEM=4=jam\n";
     reads(&Reader::fimi(), file, "green tea+a=b / a=b+jam (3)+jam (4)+5");
@@ -367,7 +283,9 @@ fn bad_options_and_paths_are_named() {
     for (reader, name) in [
         (Reader::fimi().separator(','), "separator"),
         (Reader::baskets().separator('"'), "separator"),
-        (Reader::baskets().item_column(1), "item_column"),
+        (Reader::fimi().item_column(1), "item_column"),
+        (Reader::long().quantities(true), "quantities"),
+        (Reader::baskets().sheet("May"), "sheet"),
         (Reader::baskets().encoding("klingon"), "encoding"),
         (Reader::table().bins(Bins::EqualWidth(0)), "bins"),
         (Reader::table().bins(Bins::Cuts(vec![2.0, f64::NAN])), "cuts"),

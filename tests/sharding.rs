@@ -206,7 +206,7 @@ mod spilling {
 
         let file = tempfile::NamedTempFile::new().unwrap();
         let message = |reader, path| Spiller::new(MEMORY).spill_path(&reader, path, TWICE).unwrap_err().to_string();
-        assert!(message(Reader::long(), file.path()).contains("Spiller::spill"));
+        assert!(message(Reader::table(), file.path()).contains("Spiller::spill"));
         assert!(message(Reader::fimi(), file.path().parent().unwrap()).contains("read twice"));
     }
 

@@ -3,6 +3,8 @@
 
 mod common;
 
+use std::process::Command;
+
 use arules::io::Reader;
 use arules::{Auto, FrequentItemsetMiner, Support, TransactionDb};
 use common::data_path;
@@ -59,5 +61,29 @@ fn a_file_read_with_the_wrong_options_names_the_right_one() {
         ("groceries.csv", Reader::fimi(), "basket layout"),
     ] {
         assert!(read(name, reader).expect_err(name).to_string().contains(option), "{name}");
+    }
+}
+
+/// Each case gives its figures, or is refused in words that it names.
+#[test]
+#[ignore = "needs the public data sets in ARULES_DATA"]
+fn each_awkward_file_is_read_right_or_refused_with_its_cause() {
+    let (mine, folder) = (common::build_example("mine"), data_path("data/awkward"));
+    let cases = std::fs::read_to_string(folder.join("cases.tsv")).unwrap();
+    assert!(cases.lines().count() > 50);
+    for case in cases.lines().skip(1) {
+        let [file, flags, figures, causes] = case.split('\t').collect::<Vec<_>>()[..] else { panic!("{case}") };
+        let flags = flags.split('\'').zip([false, true].into_iter().cycle());
+        let flags =
+            flags.flat_map(|(part, is_quoted)| if is_quoted { vec![part] } else { part.split_whitespace().collect() });
+        let output = Command::new(&mine).current_dir(&folder).arg(file).args(flags).arg("--summary").output().unwrap();
+        let [summary, message] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        if output.status.success() {
+            assert_eq!(summary.split(' ').step_by(2).take(3).collect::<Vec<_>>().join(" "), figures, "{case}");
+        } else {
+            let message = message.replace(file, "").to_lowercase();
+            let is_named = causes.split_terminator('|').any(|cause| message.contains(&cause.to_lowercase()));
+            assert!(output.status.code() == Some(1) && is_named, "{case}: {message}");
+        }
     }
 }

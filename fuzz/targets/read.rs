@@ -7,9 +7,9 @@ use arules::io::{Bins, Reader, Writer};
 use arules::{Result, TransactionDb};
 
 /// The layout, and a bit for each option.
-fn reader(layout: u8, options: u16) -> Reader {
+fn reader(layout: u8, options: u32) -> Reader {
     let layouts = [Reader::fimi, Reader::baskets, Reader::long, Reader::one_hot, Reader::table, Reader::arff];
-    let setters: [fn(Reader) -> Reader; 16] = [
+    let setters: [fn(Reader) -> Reader; 26] = [
         |reader| reader.as_is(true),
         |reader| reader.header(true),
         |reader| reader.header(false),
@@ -26,6 +26,16 @@ fn reader(layout: u8, options: u16) -> Reader {
         |reader| reader.column_bins(1, Bins::EqualFrequency(12)),
         |reader| reader.decimal_comma(true),
         |reader| reader.encoding("gbk"),
+        |reader| reader.blank_separator(),
+        |reader| reader.item_column(2),
+        |reader| reader.quantity_column(3),
+        |reader| reader.weight_column(2),
+        |reader| reader.filter_rows([1], |[cell]| cell != "a"),
+        |reader| reader.quantities(true),
+        |reader| reader.present(["a", "0"]),
+        |reader| reader.bins(Bins::EqualFrequency(3).right_closed()),
+        |reader| reader.bins(Bins::Cuts(vec![1.0]).named(["low", "high"])),
+        |reader| reader.list_separator(' '),
     ];
     let chosen = setters.iter().enumerate().filter(|(bit, _)| options >> bit & 1 == 1);
     chosen.fold(layouts[usize::from(layout) % layouts.len()](), |reader, (_, set)| set(reader))
@@ -49,9 +59,21 @@ fn read(reader: &Reader, source: impl Read) -> Result<TransactionDb<String>> {
     reader.read(source).map(|loaded| loaded.into_db())
 }
 
+/// Repeats the lines between a file's first NUL and its second until they are over 64 KiB. So short
+/// inputs, which are quick to find, also try what lies beyond the rows that are read ahead.
+fn stretched(file: &[u8]) -> Vec<u8> {
+    match file.splitn(3, |&byte| byte == 0).collect::<Vec<_>>()[..] {
+        [start, lines, end] if lines.len() >= 8 => [start, &lines.repeat(70_000 / lines.len() + 1), end].concat(),
+        _ => file.to_vec(),
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let Some((&[layout, low, high], file)) = input.split_first_chunk() else { return };
-    let reader = reader(layout, u16::from_le_bytes([low, high]));
+    let Some((&[layout, options @ ..], file)) = input.split_first_chunk::<5>() else { return };
+    let reader = reader(layout, u32::from_le_bytes(options));
+    let file = &if layout >= 0xC0 { stretched(file) } else { file.to_vec() }[..];
+    // As the caller's own rows, the bytes must not cause a panic either.
+    let _ = reader.read_rows(String::from_utf8_lossy(file).lines().map(|line| line.split(',')));
     let whole = read(&reader, file);
     assert_eq!(whole.as_ref().ok().map(listed), read(&reader, Trickle(file)).as_ref().ok().map(listed));
     let db = match whole {

@@ -31,10 +31,17 @@ impl BasketIds {
         self.ends.push(self.text.len());
     }
 
+    /// Leaves the rows up to `len`, which is not before the end, without an id.
+    #[inline]
+    pub(crate) fn pad(&mut self, len: usize) {
+        debug_assert!(len >= self.len());
+        self.ends.resize(len, self.text.len());
+    }
+
     /// Adds the id that `row` has in `other`, if any, as that of `new_row`, which is beyond the end.
     pub(super) fn copy(&mut self, new_row: usize, other: &Self, row: usize) {
         if row < other.len() {
-            self.ends.resize(new_row, self.text.len());
+            self.pad(new_row);
             self.push_key(other.key(row));
         }
     }
@@ -42,20 +49,36 @@ impl BasketIds {
 
 #[cfg(feature = "io")]
 impl BasketIds {
-    #[inline]
-    pub(crate) fn push(&mut self, parts: impl Iterator<Item: AsRef<str>>) {
-        for part in parts {
-            self.text.push_str(part.as_ref());
-            self.text.push(PART_END);
-        }
+    /// Adds a part to the id that [`end_id`](Self::end_id) will complete.
+    #[inline(always)]
+    pub(crate) fn push_part(&mut self, part: &str) {
+        self.text.push_str(part);
+        self.text.push(PART_END);
+    }
+
+    #[inline(always)]
+    pub(crate) fn end_id(&mut self) {
         self.ends.push(self.text.len());
     }
 
-    /// Whether the last id is spelled exactly like this.
-    #[inline]
-    pub(crate) fn ends_with<'a>(&self, mut parts: impl Iterator<Item = &'a str>) -> bool {
+    /// Whether the last id has exactly the parts `part(column)`.
+    #[inline(always)]
+    pub(crate) fn ends_with<'a>(&self, columns: &[usize], part: impl Fn(usize) -> &'a str) -> bool {
         let Some(last) = self.len().checked_sub(1) else { return false };
-        parts.try_fold(self.key(last), |rest, part| rest.strip_prefix(part)?.strip_prefix(PART_END)).is_some()
+        let mut rest = &self.text.as_bytes()[last.checked_sub(1).map_or(0, |previous| self.ends[previous])..];
+        for &column in columns {
+            let part = part(column).as_bytes();
+            match rest.split_at_checked(part.len()) {
+                // Ids differ most in their last bytes, which saves the call that compares the rest.
+                Some((old, [end, after @ ..]))
+                    if *end == PART_END as u8 && old.last() == part.last() && old == part =>
+                {
+                    rest = after
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     pub(crate) fn clear(&mut self) {

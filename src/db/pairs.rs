@@ -33,7 +33,7 @@ impl<T: Hash + Eq> TransactionDb<T> {
             let basket = last.or_else(|| keys.id(&key)).unwrap_or_else(|| keys.insert(key));
             groups.push(basket, builder.intern(label)?)?;
         }
-        groups.add_to(&mut builder, keys.labels().len())?;
+        groups.add_to(&mut builder, keys.labels().len(), &[])?;
         Ok(builder.build())
     }
 }
@@ -56,11 +56,18 @@ impl PairGroups {
         Ok(())
     }
 
-    /// Adds baskets `0..basket_count` and tells how many repeated pairs it dropped.
-    pub(crate) fn add_to<T>(self, builder: &mut TransactionDbBuilder<T>, basket_count: usize) -> Result<usize> {
+    /// Adds baskets `0..basket_count` and tells how many repeated pairs it dropped. A basket beyond the
+    /// end of `weights` counts once.
+    pub(crate) fn add_to<T>(
+        self,
+        builder: &mut TransactionDbBuilder<T>,
+        basket_count: usize,
+        weights: &[u64],
+    ) -> Result<usize> {
         let mut grouped = Postings::default();
         let Ok(()) = grouped.group(basket_count, self.pairs.iter().copied(), &Never);
         drop(self);
-        (0..basket_count as u32).map(|basket| builder.add_ids(grouped.list(basket), 1)).sum()
+        let weight = |basket: u32| weights.get(basket as usize).copied().unwrap_or(1);
+        (0..basket_count as u32).map(|basket| builder.add_ids(grouped.list(basket), weight(basket))).sum()
     }
 }

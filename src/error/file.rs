@@ -46,18 +46,47 @@ pub enum FileErrorKind {
         encoding: &'static str,
     },
 
-    /// The file starts like UTF-16 or a binary file.
+    /// The file starts like UTF-16, or like a binary format that is not known.
     #[error(
-        "not plain text: save a spreadsheet as CSV first, or for UTF-16 without a byte-order mark use option `encoding`"
+        "not plain text: save the data as CSV, or if it is UTF-16 without a byte-order mark, use option `encoding`"
     )]
     NotText,
+
+    /// The file is in a format that this reader does not take, such as gzip or Parquet.
+    #[error("this is {format}; {remedy}")]
+    #[non_exhaustive]
+    OtherFormat {
+        /// What the file is.
+        format: &'static str,
+        /// How to get at its data.
+        remedy: &'static str,
+    },
+
+    /// A workbook is damaged, encrypted, or past the [limits](crate#limits).
+    #[error("cannot read the workbook: {cause}; save the data as CSV instead")]
+    #[non_exhaustive]
+    Workbook {
+        /// What is wrong with it.
+        cause: String,
+    },
+
+    /// A workbook has several sheets with cells and none was named, or it lacks the one that was.
+    #[error("name one of the workbook's sheets, {sheets:?}, with option `sheet`")]
+    #[non_exhaustive]
+    WhichSheet {
+        /// The sheets to choose from.
+        sheets: Vec<String>,
+    },
 
     /// A quote opens on this line, and does not close within the limit on a line's length.
     #[error("a quote opens here and never closes; a cell that starts with a quote must end with one")]
     UnclosedQuote,
 
     /// A cell starts with a quote on this line, and goes on after the quote that closes it.
-    #[error("a quote opens here, and its cell goes on after the closing quote; within quotes, write a quote twice")]
+    #[error(
+        "a quote opens here, and its cell goes on after the closing quote; within quotes, write a quote twice, or if \
+         blanks separate the cells, use option `blank_separator`"
+    )]
     TextAfterQuote,
 
     /// More than one character could be the separator.
@@ -117,6 +146,17 @@ pub enum FileErrorKind {
         column: String,
     },
 
+    /// A [`Spiller`](crate::io::Spiller) met the id of a basket of the long layout again, after others.
+    #[error(
+        "this row has the id of the basket at line {earlier_line}, with others between them; spilling needs each \
+         basket's rows together, so sort the file by id first"
+    )]
+    #[non_exhaustive]
+    NotGrouped {
+        /// Where rows with that id began before.
+        earlier_line: u64,
+    },
+
     /// A cell holds something that its column cannot.
     #[error("{value:?} in column {column:?} is not {expected}")]
     #[non_exhaustive]
@@ -139,7 +179,7 @@ pub enum FileErrorKind {
 
     /// The file could be read as the options say, but seems to be something else, so the result
     /// would probably be wrong. [`Reader::as_is`](crate::io::Reader::as_is) reads it all the same.
-    #[error("{finding}; {remedy}, or else use option `as_is`")]
+    #[error("{finding}; {remedy} (if that is mistaken, option `as_is` turns such checks off)")]
     #[non_exhaustive]
     Suspicious {
         /// What was seen.
@@ -265,8 +305,14 @@ fn list_columns(columns: &[String]) -> String {
     }
 }
 
-pub(crate) fn suspicious(finding: impl Into<String>, remedy: &'static str, line: u64) -> Error {
+pub(crate) fn suspicious(finding: impl Into<String>, remedy: &'static str, line: impl Into<Option<u64>>) -> Error {
     FileErrorKind::Suspicious { finding: finding.into(), remedy }.at(line)
+}
+
+/// For a header that was merely assumed, and seems to be data.
+pub(crate) fn not_a_name(cell: &str, line: u64) -> Error {
+    let finding = format!("{cell:?} looks like a value, not the name of a column");
+    suspicious(finding, "set option `header` to say whether there is one", line)
 }
 
 pub(crate) fn io_error(error: io::Error) -> Error {

@@ -8,6 +8,6 @@ mod write;
 
 pub use crate::error::file::{FileError, FileErrorKind};
 pub use crate::rules::RuleSource;
-pub use read::{Bins, Column, Loaded, ReadReport, Reader};
+pub use read::{Binning, Bins, Column, Loaded, ReadReport, Reader};
 pub use spill::{Feed, Spiller};
 pub use write::{Destination, Writer};

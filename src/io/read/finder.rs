@@ -51,3 +51,21 @@ impl<const N: usize> Iterator for Finder<'_, N> {
         Some(position)
     }
 }
+
+/// The quote that closes the one at `opening`, and whether there is neither a line end nor a doubled
+/// quote, which stands for a literal one, between them.
+#[inline]
+pub(super) fn closing_quote(text: &str, opening: usize) -> Option<(usize, bool)> {
+    let (bytes, mut is_plain) = (text.as_bytes(), true);
+    let mut marks = Finder::new(text, opening + 1, *b"\"\r\n");
+    loop {
+        let mark = marks.next()?;
+        if bytes[mark] == b'"' {
+            if bytes.get(mark + 1) != Some(&b'"') {
+                return Some((mark, is_plain));
+            }
+            marks.next();
+        }
+        is_plain = false;
+    }
+}

@@ -57,6 +57,7 @@ pub struct ReadReport {
     pub(super) preamble_rows: u64,
     pub(super) blank_rows: u64,
     pub(super) rows_without_item: u64,
+    pub(super) filtered_rows: u64,
     pub(super) repeats: u64,
 }
 
@@ -81,6 +82,12 @@ impl ReadReport {
         self.rows_without_item
     }
 
+    /// The rows that were dropped by a [filter](super::Reader::filter_rows), for a quantity that is
+    /// not above zero, or for a weight of zero.
+    pub fn filtered_rows(&self) -> u64 {
+        self.filtered_rows
+    }
+
     /// The items that were dropped because their basket already had them.
     pub fn repeats(&self) -> u64 {
         self.repeats
@@ -94,6 +101,7 @@ impl fmt::Display for ReadReport {
         let dropped = [
             ("rows above the data", self.preamble_rows),
             ("blank rows", self.blank_rows),
+            ("rows filtered out", self.filtered_rows),
             ("rows without an item", self.rows_without_item),
             ("repeated items", self.repeats),
         ];

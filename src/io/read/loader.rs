@@ -1,20 +1,46 @@
 //! The back end of every reader: labels and rows in, a database and a report out.
 
-use super::{Loaded, ReadReport, Reader, label};
+use std::path::PathBuf;
+
+use super::evidence::{Evidence, Spot};
+use super::{ReadReport, Reader, label};
 use crate::db::Drain;
-use crate::{Result, TransactionDbBuilder};
+use crate::error::file::in_file;
+use crate::{Error, Result, TransactionDbBuilder};
 
 pub(super) struct Loader<'a> {
     pub(super) options: &'a Reader,
     pub(super) builder: TransactionDbBuilder<String>,
     pub(super) report: ReadReport,
+    pub(super) evidence: Evidence,
+    /// The files so far, the last of which is being read. Only some have a path.
+    pub(super) files: Vec<Option<PathBuf>>,
     /// Where the baskets go if they are not to be kept.
-    drain: Option<Drain<'a>>,
+    pub(super) drain: Option<Drain<'a>>,
+}
+
+/// An item so far.
+#[derive(Clone, Copy)]
+pub(super) struct Counted<'a> {
+    pub(super) item: usize,
+    pub(super) label: &'a str,
+    pub(super) count: u64,
 }
 
 impl<'a> Loader<'a> {
     pub(super) fn new(options: &'a Reader, drain: Option<Drain<'a>>) -> Self {
-        Self { options, drain, builder: TransactionDbBuilder::new(), report: ReadReport::default() }
+        let (builder, report, evidence) = Default::default();
+        Self { options, builder, report, evidence, files: Vec::new(), drain }
+    }
+
+    /// A line of the file that is being read.
+    pub(super) fn spot(&self, line: u64) -> Spot {
+        Spot { file: self.files.len() - 1, line }
+    }
+
+    /// Names the file of `spot` in an error.
+    pub(super) fn locate(&self, error: Error, spot: Spot) -> Error {
+        self.files[spot.file].iter().fold(error, |error, path| in_file(error, path))
     }
 
     /// The id of a label; `None` for one that means "absent".
@@ -29,10 +55,15 @@ impl<'a> Loader<'a> {
     #[inline(never)]
     fn new_item(&mut self, text: &str, line: u64) -> Result<Option<u32>> {
         let label = label::checked(text, line)?;
-        if self.options.means_absent(&label) { Ok(None) } else { self.builder.intern_borrowed(&*label).map(Some) }
+        if self.options.means_absent(&label) {
+            return Ok(None);
+        }
+        let item = self.builder.intern_borrowed(&*label)?;
+        self.evidence.see_item(item, self.spot(line));
+        Ok(Some(item))
     }
 
-    /// Counts a row, and tells whether it is to become a basket.
+    /// Counts a row, and tells whether it is to be read.
     #[inline(always)]
     pub(super) fn admit_row(&mut self, is_blank: bool) -> bool {
         let is_dropped = is_blank && !self.options.keep_blank_rows;
@@ -44,23 +75,39 @@ impl<'a> Loader<'a> {
     #[inline(always)]
     pub(super) fn add_basket(&mut self, items: &[u32], multiplicity: u64) -> Result<()> {
         self.report.repeats += self.builder.add_ids(items, multiplicity)? as u64;
-        if let Some(drain) = &mut self.drain
-            && self.builder.baskets.drain_batch(drain)?
-        {
-            self.builder.ids.clear();
+        if items.is_empty() {
+            self.evidence.empty_baskets += multiplicity;
+        }
+        if let Some(drain) = &mut self.drain {
+            self.builder.baskets.drain_batch(drain)?;
         }
         Ok(())
     }
+}
 
-    /// Adds the basket for a blank row that is kept, before the columns are known.
-    pub(super) fn add_blank_basket(&mut self) -> Result<()> {
-        if !self.options.id_columns.is_empty() {
-            self.builder.ids.push(self.options.id_columns.iter().map(|_| ""));
-        }
-        self.add_basket(&[], 1)
+/// What has been read, even if its baskets were not kept.
+impl Loader<'_> {
+    pub(super) fn baskets(&self) -> u64 {
+        self.builder.baskets.total_weight().into()
     }
 
-    pub(super) fn finish(self) -> Loaded {
-        Loaded { db: self.builder.build(), report: self.report }
+    pub(super) fn label(&self, item: u32) -> Counted<'_> {
+        let count = self.builder.baskets.item_count(item).into();
+        Counted { item: item as usize, label: &self.builder.labels()[item as usize], count }
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = Counted<'_>> + Clone {
+        (0..self.builder.item_count() as u32).map(|item| self.label(item))
+    }
+
+    /// How often the labels that pass `test` occur.
+    pub(super) fn uses(&self, test: impl Fn(Counted<'_>) -> bool) -> u64 {
+        self.labels().filter(|&seen| test(seen)).map(|seen| seen.count).sum()
+    }
+
+    /// In the basket layout, the labels that have stood at this position, and the rows that reach it.
+    pub(super) fn column(&self, position: usize) -> (Vec<Counted<'_>>, u64) {
+        let values = self.labels().filter(|seen| self.evidence.positions[seen.item] >> position & 1 == 1);
+        (values.collect(), self.evidence.rows_by_len.iter().skip(position + 1).sum())
     }
 }

@@ -1,34 +1,30 @@
 //! Reading a database.
 
-mod arff;
-mod attributes;
-mod bins;
 mod column;
-mod delimited;
-mod fimi;
+mod encoding;
+mod evidence;
+mod filter;
 mod finder;
+mod grid;
+mod judge;
 pub(super) mod label;
+mod layouts;
 mod loaded;
 mod loader;
-mod spmf;
+mod pipeline;
+mod rows;
+mod signature;
 pub(super) mod text;
+mod values;
 
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
-
-use encoding_rs::Encoding;
-
-use crate::db::Drain;
-use crate::error::file::{in_file, io_error};
-use crate::{Error, Result, TransactionDbBuilder};
-pub use bins::Bins;
+use crate::{Error, Result};
 pub use column::Column;
+use filter::RowFilter;
 pub use loaded::{Loaded, ReadReport};
-use loader::Loader;
-use text::Text;
+use rows::separator::Separator;
+pub use values::bins::{Binning, Bins};
 
-/// Reads a database from a file, in one pass. The [module docs](super) show each layout.
+/// Reads a database from files, a workbook or your own rows, in one pass. The [module docs](super) show each layout.
 ///
 /// Start from the constructor for the file's layout, and add options. An option that the layout
 /// has no use for is an error.
@@ -53,25 +49,32 @@ use text::Text;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Reader {
-    layout: Layout,
+    layout: FileLayout,
     encoding: Option<String>,
+    sheet: Option<String>,
     separator: Option<char>,
+    blank_separator: bool,
     list_separator: Option<char>,
     header: Option<bool>,
     skip_rows: u64,
     keep_blank_rows: bool,
     id_columns: Vec<Column>,
-    item_column: Option<Column>,
+    item_columns: Vec<Column>,
     skipped_columns: Vec<Column>,
+    quantity_column: Option<Column>,
+    weight_column: Option<Column>,
+    filters: Vec<RowFilter>,
     absent: Vec<String>,
-    bins: Option<Bins>,
-    column_bins: Vec<(Column, Bins)>,
+    present: Vec<String>,
+    quantities: bool,
+    bins: Option<Binning>,
+    column_bins: Vec<(Column, Binning)>,
     decimal_comma: bool,
     as_is: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Layout {
+enum FileLayout {
     Fimi,
     Baskets,
     Long,
@@ -81,19 +84,26 @@ enum Layout {
 }
 
 impl Reader {
-    fn new(layout: Layout) -> Self {
+    fn new(layout: FileLayout) -> Self {
         Self {
             layout,
             encoding: None,
+            sheet: None,
             separator: None,
+            blank_separator: false,
             list_separator: None,
             header: None,
             skip_rows: 0,
             keep_blank_rows: false,
             id_columns: Vec::new(),
-            item_column: None,
+            item_columns: Vec::new(),
             skipped_columns: Vec::new(),
+            quantity_column: None,
+            weight_column: None,
+            filters: Vec::new(),
             absent: Vec::new(),
+            present: Vec::new(),
+            quantities: false,
             bins: None,
             column_bins: Vec::new(),
             decimal_comma: false,
@@ -104,51 +114,72 @@ impl Reader {
     /// For FIMI files, and SPMF's variant with `@ITEM` names: one basket a line, its labels
     /// separated by spaces or tabs.
     pub fn fimi() -> Self {
-        Self::new(Layout::Fimi)
+        Self::new(FileLayout::Fimi)
     }
 
     /// For CSV with one basket a row: one label a cell, or a list of them in one cell.
     pub fn baskets() -> Self {
-        Self::new(Layout::Baskets)
+        Self::new(FileLayout::Baskets)
     }
 
     /// For CSV with one item of one basket a row, in any order. Unless there are just two columns,
     /// name the [id](Self::id_column) and the [item](Self::item_column).
     pub fn long() -> Self {
-        Self::new(Layout::Long)
+        Self::new(FileLayout::Long)
     }
 
     /// For CSV with one basket a row and one item a column, whose cells say yes or no.
     pub fn one_hot() -> Self {
-        Self::new(Layout::OneHot)
+        Self::new(FileLayout::OneHot)
     }
 
     /// For CSV with one record a row. Each cell becomes an item `column=value`, numbers are put in
     /// [bins](Self::bins), and `?` marks a missing value.
     pub fn table() -> Self {
-        Self::new(Layout::Table).absent(["?"])
+        Self::new(FileLayout::Table).absent(["?"])
     }
 
     /// For Weka's ARFF, dense or sparse, which becomes items as a [table](Self::table) does.
     pub fn arff() -> Self {
-        Self::new(Layout::Arff)
+        Self::new(FileLayout::Arff)
     }
 
-    /// The file's encoding, by its [web name](https://encoding.spec.whatwg.org/#names-and-labels),
-    /// such as `"windows-1252"` or `"gbk"`. The default is UTF-8, and a byte-order mark overrides it.
+    /// The file's encoding, by its [web name](https://encoding.spec.whatwg.org/#names-and-labels)
+    /// or Python's, such as `"windows-1252"` or `"gbk"`. The default is UTF-8, and a byte-order mark
+    /// overrides it.
     pub fn encoding(mut self, name: &str) -> Self {
         self.encoding = Some(name.to_owned());
         self
     }
 
-    /// The ASCII character between cells. By default it is found among `,`, `;`, tab and `|`.
-    pub fn separator(mut self, separator: char) -> Self {
-        self.separator = Some(separator);
+    /// The sheet to read in an .xlsx, .xls or .ods workbook, which needs the `excel` feature. By
+    /// default it is the only visible one that has any cells.
+    pub fn sheet(mut self, name: &str) -> Self {
+        self.sheet = Some(name.to_owned());
         self
     }
 
-    /// Makes each cell of the basket layout a list, with this ASCII character between its items.
-    /// By default cells are lists when every row is one cell and most of them hold a separator.
+    /// The ASCII character between cells. By default it is found among `,`, `;`, tab and `|`.
+    pub fn separator(mut self, separator: char) -> Self {
+        (self.separator, self.blank_separator) = (Some(separator), false);
+        self
+    }
+
+    /// Makes any run of spaces and tabs the separator, as in padded columns and in R's baskets. A
+    /// cell that holds a blank is then in quotes.
+    ///
+    /// ```
+    /// let db = arules::io::Reader::baskets().blank_separator().read(&b"  tea  \"oat milk\""[..])?.into_db();
+    /// assert_eq!(db.labels(), ["tea", "oat milk"]);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn blank_separator(mut self) -> Self {
+        (self.separator, self.blank_separator) = (None, true);
+        self
+    }
+
+    /// Makes each cell of items a list, with this ASCII character between its items, in the basket and
+    /// long layouts. The basket layout finds lists by itself where most rows are just one.
     ///
     /// ```
     /// let db = arules::io::Reader::baskets().id_column(1).list_separator('+').read(&b"7,tea+jam"[..])?.into_db();
@@ -180,16 +211,17 @@ impl Reader {
         self
     }
 
-    /// Adds a column to the baskets' [id](Loaded::basket_id). In the long layout, the rows that agree
+    /// Adds a column to the baskets' [id](crate::TransactionDb::basket_id). In the long layout, the rows that agree
     /// on all id columns are one basket.
     pub fn id_column(mut self, column: impl Into<Column>) -> Self {
         self.id_columns.push(column.into());
         self
     }
 
-    /// The column that names the item, in the long layout.
+    /// Adds a column to those that hold items; all others are then ignored. In the long layout,
+    /// several columns make one item, such as `tea / green`, and a row whose first is empty has none.
     pub fn item_column(mut self, column: impl Into<Column>) -> Self {
-        self.item_column = Some(column.into());
+        self.item_columns.push(column.into());
         self
     }
 
@@ -199,16 +231,64 @@ impl Reader {
         self
     }
 
+    /// The column of quantities. A row counts only if its quantity is above zero, so a return is no
+    /// purchase; it does not undo one either.
+    pub fn quantity_column(mut self, column: impl Into<Column>) -> Self {
+        self.quantity_column = Some(column.into());
+        self
+    }
+
+    /// The column that tells how many times a basket counts, as a whole number. In the long layout,
+    /// the rows of a basket must agree on it.
+    pub fn weight_column(mut self, column: impl Into<Column>) -> Self {
+        self.weight_column = Some(column.into());
+        self
+    }
+
+    /// Reads only the rows whose cells in `columns` pass `keep`. A row must pass every filter. Its
+    /// cells come trimmed, and the columns keep whatever other job they have.
+    ///
+    /// ```
+    /// let file = "invoice,item,country\n1,tea,France\nC2,jam,France\n3,egg,Spain";
+    /// let reader = arules::io::Reader::long()
+    ///     .id_column("invoice")
+    ///     .item_column("item")
+    ///     .filter_rows(["invoice", "country"], |[invoice, country]| !invoice.starts_with('C') && country == "France");
+    /// assert_eq!(reader.read(file.as_bytes())?.db().labels(), ["tea"]);
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn filter_rows<const N: usize>(
+        mut self,
+        columns: [impl Into<Column>; N],
+        keep: impl Fn([&str; N]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.filters.push(RowFilter::new(columns.map(Into::into), keep));
+        self
+    }
+
     /// The texts that mean "no item" or "missing value", as an empty cell always does. They replace
     /// the default, which is `?` in a table and nothing elsewhere: `NA` and `null` are labels.
     pub fn absent(mut self, texts: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.absent = texts.into_iter().map(|text| label::canonical(text.as_ref()).into_owned()).collect();
+        self.absent = label::all_canonical(texts);
+        self
+    }
+
+    /// The texts that mean "yes" in a one-hot cell, besides the usual ones. These, and those that
+    /// mean [absent](Self::absent), count before any usual meaning.
+    pub fn present(mut self, texts: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.present = label::all_canonical(texts);
+        self
+    }
+
+    /// Whether one-hot cells may be any numbers. An item is in the basket if its number is above zero.
+    pub fn quantities(mut self, quantities: bool) -> Self {
+        self.quantities = quantities;
         self
     }
 
     /// How numeric columns become items. The default is three bins of equal frequency.
-    pub fn bins(mut self, bins: Bins) -> Self {
-        self.bins = Some(bins);
+    pub fn bins(mut self, bins: impl Into<Binning>) -> Self {
+        self.bins = Some(bins.into());
         self
     }
 
@@ -222,8 +302,8 @@ impl Reader {
     /// assert_eq!(db.count(["item=tea", "price=(-inf,2)"]), 1);
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn column_bins(mut self, column: impl Into<Column>, bins: Bins) -> Self {
-        self.column_bins.push((column.into(), bins));
+    pub fn column_bins(mut self, column: impl Into<Column>, bins: impl Into<Binning>) -> Self {
+        self.column_bins.push((column.into(), bins.into()));
         self
     }
 
@@ -250,69 +330,24 @@ impl Reader {
         self
     }
 
-    /// Reads the file at `path`.
-    ///
-    /// # Errors
-    ///
-    /// As for [`read`](Self::read), naming the path.
-    pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Loaded> {
-        let path = path.as_ref();
-        File::open(path).map_err(io_error).and_then(|file| self.read(file)).map_err(|error| in_file(error, path))
-    }
-
-    /// Reads `source` to its end. It need not be buffered.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::File`] with the cause and the line, or [`Error::InvalidParameter`] for an option.
-    pub fn read(&self, mut source: impl Read) -> Result<Loaded> {
-        self.load(&mut source, None).map(Loader::finish)
-    }
-
-    /// Sends the baskets to `drain` in batches, and gives what counted them.
-    pub(super) fn drain(&self, source: &mut dyn Read, drain: Drain<'_>) -> Result<TransactionDbBuilder<String>> {
-        if ![Layout::Fimi, Layout::Baskets, Layout::OneHot].contains(&self.layout) {
-            let range = "Fimi, Baskets or OneHot for spilling a file; feed other data to `Spiller::spill`";
-            return Err(Error::invalid("the layout", format_args!("{:?}", self.layout), range));
-        }
-        let mut builder = self.load(source, Some(&mut *drain))?.builder;
-        builder.baskets.drain(drain)?;
-        Ok(builder)
-    }
-
-    fn load<'a>(&'a self, source: &mut dyn Read, drain: Option<Drain<'a>>) -> Result<Loader<'a>> {
-        self.check()?;
-        let name = self.encoding.as_deref().unwrap_or("utf-8");
-        let encoding = Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
-            Error::invalid("encoding", format_args!("{name:?}"), "a name such as utf-8, utf-16le, windows-1252 or gbk")
-        })?;
-        let (mut text, mut loader) = (Text::new(source, encoding), Loader::new(self, drain));
-        while loader.report.preamble_rows < self.skip_rows && text.next_line()?.is_some() {
-            loader.report.preamble_rows += 1;
-        }
-        let read = match self.layout {
-            Layout::Fimi => fimi::read,
-            Layout::Baskets => delimited::baskets::read,
-            Layout::Long => delimited::long::read,
-            Layout::OneHot => delimited::one_hot::read,
-            Layout::Table => delimited::table::read,
-            Layout::Arff => arff::read,
-        };
-        read(text, &mut loader)?;
-        Ok(loader)
-    }
-
     fn check(&self) -> Result<()> {
-        use Layout::{Arff, Baskets, Fimi, Long, OneHot, Table};
+        use FileLayout::{Arff, Baskets, Fimi, Long, OneHot, Table};
         let delimited = &[Baskets, Long, OneHot, Table][..];
         for (option, is_set, layouts) in [
             ("separator", self.separator.is_some(), delimited),
+            ("blank_separator", self.blank_separator, delimited),
+            ("sheet", self.sheet.is_some(), delimited),
             ("header", self.header.is_some(), delimited),
             ("id_column", !self.id_columns.is_empty(), delimited),
             ("skip_column", !self.skipped_columns.is_empty(), &[Baskets, Long, OneHot, Table, Arff]),
             ("keep_blank_rows", self.keep_blank_rows, &[Fimi, Baskets, OneHot, Table]),
-            ("list_separator", self.list_separator.is_some(), &[Baskets]),
-            ("item_column", self.item_column.is_some(), &[Long]),
+            ("list_separator", self.list_separator.is_some(), &[Baskets, Long]),
+            ("item_column", !self.item_columns.is_empty(), delimited),
+            ("quantity_column", self.quantity_column.is_some(), delimited),
+            ("weight_column", self.weight_column.is_some(), delimited),
+            ("filter_rows", !self.filters.is_empty(), delimited),
+            ("present", !self.present.is_empty(), &[OneHot]),
+            ("quantities", self.quantities, &[OneHot]),
             ("bins", self.bins.is_some() || !self.column_bins.is_empty(), &[Table, Arff]),
             ("decimal_comma", self.decimal_comma, &[Table]),
         ] {
@@ -335,7 +370,8 @@ impl Reader {
                 ));
             }
         }
-        self.bins.iter().chain(self.column_bins.iter().map(|(_, bins)| bins)).try_for_each(Bins::check)
+        self.encoding.as_deref().map(encoding::by_name).transpose()?;
+        self.bins.iter().chain(self.column_bins.iter().map(|(_, bins)| bins)).try_for_each(Binning::check)
     }
 
     /// The columns that only a header can identify.
@@ -343,18 +379,36 @@ impl Reader {
         let binned = self.column_bins.iter().map(|(column, _)| column);
         self.id_columns
             .iter()
-            .chain(&self.item_column)
+            .chain(&self.item_columns)
+            .chain(&self.quantity_column)
+            .chain(&self.weight_column)
+            .chain(self.filters.iter().flat_map(|filter| &filter.columns))
             .chain(&self.skipped_columns)
             .chain(binned)
             .filter(|column| column.needs_header())
     }
 
     fn has_header(&self) -> bool {
-        self.header.unwrap_or_else(|| self.layout != Layout::Baskets || self.named_columns().next().is_some())
+        self.header.unwrap_or_else(|| self.layout != FileLayout::Baskets || self.named_columns().next().is_some())
+    }
+
+    /// Whether there is a header only by default, which the file may contradict.
+    fn assumes_header(&self) -> bool {
+        self.has_header() && self.header.is_none() && self.named_columns().next().is_none() && !self.as_is
+    }
+
+    fn named_separator(&self) -> Option<Separator> {
+        let byte = self.separator.map(|separator| Separator::Byte(separator as u8));
+        byte.or(self.blank_separator.then_some(Separator::Blanks))
     }
 
     #[inline]
     fn means_absent(&self, text: &str) -> bool {
         text.is_empty() || self.absent.iter().any(|absent| absent == text)
     }
+}
+
+/// Whether more than half of `things` pass `test`.
+fn most<T>(things: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> bool) -> bool {
+    things.into_iter().map(|thing| if test(thing) { 1 } else { -1 }).sum::<i64>() > 0
 }

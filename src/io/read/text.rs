@@ -10,9 +10,9 @@ use crate::{Error, Result};
 
 /// The longest line or row, in bytes.
 pub(crate) const MAX_LINE: usize = 64 << 20;
-/// The bytes at the start of a file from which its shape is judged.
+/// The bytes at the start of a file from which its separator and its header are found.
 pub(crate) const HEAD_BYTES: usize = 64 << 10;
-/// UTF-16 and spreadsheet files have a NUL within this many bytes.
+/// UTF-16 and most binary files have a NUL within this many bytes.
 const SIGNATURE_BYTES: usize = 8;
 /// Bytes asked of the source at a time. Small inputs start smaller, so that they stay cheap.
 const READ_SIZES: std::ops::RangeInclusive<usize> = 4 << 10..=64 << 10;
@@ -76,13 +76,9 @@ impl<'a> Text<'a> {
     /// The whole lines that cover the next [`HEAD_BYTES`], however the source cut its reads.
     pub(super) fn head(&mut self) -> Result<&str> {
         self.fill(HEAD_BYTES)?;
-        let mut len = 0;
-        for line in split_lines(self.window()) {
-            if len < HEAD_BYTES {
-                len += line.len();
-            }
-        }
-        Ok(&self.window()[..len])
+        let window = self.window();
+        let last_end = window.bytes().skip(HEAD_BYTES - 1).position(|byte| is_line_end(&byte));
+        Ok(last_end.map_or(window, |offset| &window[..HEAD_BYTES + offset]))
     }
 
     /// Consumes the next line, and gives its number and its text with the line end.

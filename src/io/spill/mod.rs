@@ -3,6 +3,7 @@
 mod feed;
 mod file;
 mod merged;
+mod repeats;
 mod store;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use crate::run::Run;
 use crate::shard::{Deal, Shards, sharded_goal};
 use crate::{Error, Result, TransactionDbBuilder};
 pub use feed::Feed;
+use repeats::RepeatFinder;
 use store::Spilled;
 use writer::SpillWriter;
 
@@ -67,13 +69,14 @@ impl Spiller {
         self
     }
 
-    /// Spills a file with one basket a row: [FIMI](Reader::fimi), [baskets](Reader::baskets) or
-    /// [one-hot](Reader::one_hot).
+    /// Spills a file in the [FIMI](Reader::fimi), [basket](Reader::baskets), [one-hot](Reader::one_hot)
+    /// or [long](Reader::long) layout. In the last, each basket's rows must be together, in any order
+    /// of ids; checking that takes 24 bytes of disk for each basket.
     ///
     /// # Errors
     ///
-    /// As for [`Reader::read_path`] and [`spill`](Self::spill), and for the other layouts, whose
-    /// baskets are known only at the end of the file.
+    /// As for [`Reader::read_path`] and [`spill`](Self::spill), for an id that comes again after
+    /// others, and for tables and ARFF, whose items are known only at the end of the file.
     pub fn spill_path(
         &self,
         reader: &Reader,
@@ -81,15 +84,21 @@ impl Spiller {
         query: impl Into<Query>,
     ) -> Result<Shards<String>> {
         let path = path.as_ref();
-        self.spill_passes(&query.into(), |_, drain| {
+        let mut unchecked = Some(RepeatFinder::new(self));
+        self.spill_passes(&query.into(), |_, drain, run| {
             // A second read of a pipe would wait forever, or give nothing.
             if !std::fs::metadata(path).map_err(|error| in_file(io_error(error), path))?.is_file() {
                 return Err(Error::invalid("the path", path.display(), "a regular file, which can be read twice"));
             }
-            File::open(path)
-                .map_err(io_error)
-                .and_then(|mut file| reader.drain(&mut file, drain))
-                .map_err(|error| in_file(error, path))
+            let mut read = || {
+                // Only the first pass checks the ids.
+                let mut repeats = unchecked.take();
+                let mut watch = |id: &str, line| repeats.as_mut().map_or(Ok(()), |repeats| repeats.add(id, line));
+                let counted = reader.drain(&mut File::open(path)?, drain, &mut watch);
+                // Scattered rows make small baskets, which the reader may have refused for another cause.
+                repeats.map_or(Ok(()), |repeats| repeats.finish(run)).and(counted)
+            };
+            read().map_err(|error| in_file(error, path))
         })
     }
 
@@ -116,7 +125,7 @@ impl Spiller {
         query: impl Into<Query>,
         mut source: impl FnMut(&mut Feed<'_, T>) -> Result<(), E>,
     ) -> Result<Shards<T>, E> {
-        self.spill_passes(&query.into(), |known, drain| {
+        self.spill_passes(&query.into(), |known, drain, _| {
             let mut feed = Feed::new(known.take().unwrap_or_default(), drain);
             source(&mut feed)?;
             Ok(feed.finish()?)
@@ -128,7 +137,7 @@ impl Spiller {
     fn spill_passes<T: Eq, E: From<Error>>(
         &self,
         query: &Query,
-        mut pass: impl FnMut(&mut Option<TransactionDbBuilder<T>>, Drain<'_>) -> Result<TransactionDbBuilder<T>, E>,
+        mut pass: impl FnMut(&mut Option<TransactionDbBuilder<T>>, Drain<'_>, &Run) -> Result<TransactionDbBuilder<T>, E>,
     ) -> Result<Shards<T>, E> {
         if self.memory < LEAST_MEMORY && !query.control.tuning.eager {
             return Err(Error::invalid("memory", self.memory, format_args!("at least {LEAST_MEMORY} bytes")).into());
@@ -138,10 +147,14 @@ impl Spiller {
         let (run, file) = (Run::start(&query.control)?, self.create_file()?);
 
         let mut census = Census::default();
-        let mut counted = pass(&mut None, &mut |rows| {
-            census.add(rows);
-            Ok(run.check()?)
-        })?;
+        let mut counted = pass(
+            &mut None,
+            &mut |rows| {
+                census.add(rows);
+                Ok(run.check()?)
+            },
+            &run,
+        )?;
         let (counts, basket_count) =
             (counted.baskets.item_counts().collect::<Vec<u32>>(), counted.baskets.total_weight());
         let min_count = sharded_goal(query, basket_count)?.min_count;
@@ -153,17 +166,21 @@ impl Spiller {
         let (mut first, mut writer) = (Some(counted), SpillWriter::new(self, file, Arc::clone(&deal), &run));
         // A source that ignores an error must not end with a part of its baskets.
         let mut spilled = 0;
-        let second = pass(&mut first, &mut |rows| {
-            run.check()?;
-            if rows.item_counts().len() > counts.len() {
-                return Err(changed());
-            }
-            for (ids, weight) in rows.rows() {
-                writer.add(ids.iter().map(|&id| deal.ranks[id as usize]), weight)?;
-                spilled += u64::from(weight);
-            }
-            Ok(())
-        })?;
+        let second = pass(
+            &mut first,
+            &mut |rows| {
+                run.check()?;
+                if rows.item_counts().len() > counts.len() {
+                    return Err(changed());
+                }
+                for (ids, weight) in rows.rows() {
+                    writer.add(ids.iter().map(|&id| deal.ranks[id as usize]), weight)?;
+                    spilled += u64::from(weight);
+                }
+                Ok(())
+            },
+            &run,
+        )?;
         let has_same_labels = first.is_none_or(|first| first.labels() == second.labels());
         let origin: Origin<T> = second.build().origin().clone();
         if !has_same_labels

@@ -1,20 +1,18 @@
 //! Writing a database so that it reads back the same, or not at all.
 
 use std::fmt::Display;
-use std::io::{BufWriter, Write};
+use std::io::{self, BufRead, BufWriter, Cursor, Read, Write};
 
 use hashbrown::HashSet;
 
 use super::labels::{LabelTexts, unwritable};
 use super::{Destination, Format};
+use crate::db::Baskets;
 use crate::error::file::io_error;
 use crate::io::read::label::{MAX_LABEL, canonical};
-use crate::io::read::text::{HEAD_BYTES, MAX_LINE};
+use crate::io::read::text::MAX_LINE;
 use crate::io::{FileErrorKind, Reader};
 use crate::{Error, Result, TransactionDb};
-
-/// A reader judges a file by no more than this many rows and [`HEAD_BYTES`], whichever is more.
-const HEAD_ROWS: usize = 8;
 
 pub(super) fn write<T: Display>(db: &TransactionDb<T>, format: Format, to: Destination<'_>) -> Result<()> {
     let reader = match format {
@@ -36,43 +34,74 @@ pub(super) fn write<T: Display>(db: &TransactionDb<T>, format: Format, to: Desti
         }
     }
     let rows = || baskets.rows().flat_map(|(ids, multiplicity)| std::iter::repeat_n(ids, multiplicity as usize));
-    let push_line = |ids: &[u32], text: &mut Vec<u8>| {
-        labels.push_joined(ids.iter().copied(), text);
-        text.push(b'\n');
-    };
-
-    // The start of a file could pass for a header, a comment or a list. Reading it is the one test
-    // that is sure to agree with the reader.
-    let (mut text, mut head) = (Vec::new(), Vec::new());
-    for ids in rows() {
-        if head.len() >= HEAD_ROWS && text.len() >= HEAD_BYTES {
-            break;
-        }
-        push_line(ids, &mut text);
-        head.push(ids);
-    }
-    let read_back = reader.read(&text[..]).map(|loaded| loaded.into_db()).unwrap_or_default();
-    let mut read_back = read_back.baskets();
-    for ids in head {
-        let mut items = read_back.next().into_iter().flat_map(|(items, _)| items);
-        let mut written = ids.iter().map(|&id| db.labels()[id as usize].to_string());
-        if let Some(label) = written.find(|label| items.next() != Some(label)) {
-            return Err(unwritable(
-                &label,
-                "at the start of a file it would pass for a header, an id, a comment or a list",
-            ));
-        }
-    }
-
+    let text = || RowText { rows: rows(), labels: &labels, lines: Cursor::default() };
+    check_read_back(db.labels(), rows(), &reader, text())?;
     to.write(|destination| {
         let mut buffered = BufWriter::with_capacity(1 << 16, destination);
-        let written = rows().try_for_each(|ids| {
-            text.clear();
-            push_line(ids, &mut text);
-            buffered.write_all(&text)
-        });
-        written.and_then(|()| buffered.flush()).map_err(io_error)
+        io::copy(&mut text(), &mut buffered).and_then(|_| buffered.flush()).map_err(io_error)
     })
+}
+
+/// The text of a file, made as it is read.
+struct RowText<'a, R> {
+    rows: R,
+    labels: &'a LabelTexts,
+    lines: Cursor<Vec<u8>>,
+}
+
+impl<'a, R: Iterator<Item = &'a [u32]>> Read for RowText<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.lines.fill_buf()?.is_empty() {
+            self.lines.set_position(0);
+            let lines = self.lines.get_mut();
+            lines.clear();
+            while lines.len() < buffer.len()
+                && let Some(ids) = self.rows.next()
+            {
+                self.labels.push_joined(ids.iter().copied(), lines);
+                lines.push(b'\n');
+            }
+        }
+        self.lines.read(buffer)
+    }
+}
+
+/// Fails unless `text` gives these rows back. A reader judges the whole file, so reading it is the
+/// one test that is sure to agree. No more than a batch of baskets is held at a time.
+fn check_read_back<'a, T: Display>(
+    labels: &[T],
+    mut rows: impl Iterator<Item = &'a [u32]> + Clone,
+    reader: &Reader,
+    mut text: impl Read,
+) -> Result<()> {
+    let refusal = |id: u32, reason| unwritable(&labels[id as usize].to_string(), reason);
+    let misread = |id: u32| refusal(id, "it would pass for a comment, a list or a missing value");
+    // By the reader's id, which counts first appearances, the database's.
+    let (mut own_ids, all_rows) = (Vec::new(), rows.clone());
+    let mut compare = |batch: &Baskets| {
+        for ((read_ids, _), ids) in batch.rows().zip(&mut rows) {
+            for (position, &id) in ids.iter().enumerate() {
+                let read_id =
+                    read_ids.get(position).filter(|_| read_ids.len() == ids.len()).ok_or_else(|| misread(id))?;
+                if *read_id as usize == own_ids.len() {
+                    own_ids.push(id);
+                } else if own_ids.get(*read_id as usize) != Some(&id) {
+                    return Err(misread(id));
+                }
+            }
+        }
+        Ok(())
+    };
+    let read = reader.drain(&mut text, &mut compare, &mut |_, _| Ok(())).map_err(|error| match &error {
+        Error::File(cause) if !matches!(cause.kind(), FileErrorKind::UnwritableLabel { .. }) => {
+            let row = all_rows.clone().nth(cause.line().map_or(0, |line| line as usize - 1));
+            let reason = "a reader would refuse the file, as having a header, ids, lists, or no basket of two items";
+            row.or(all_rows.clone().next()).map_or(error, |ids| refusal(ids[0], reason))
+        }
+        _ => error,
+    })?;
+    let changed = own_ids.iter().zip(read.labels()).find(|&(&id, label)| labels[id as usize].to_string() != *label);
+    changed.map(|(&id, _)| id).or(rows.next().map(|ids| ids[0])).map_or(Ok(()), |id| Err(misread(id)))
 }
 
 fn spell(label: &str, format: Format, text: &mut String) -> Result<(), &'static str> {

@@ -4,12 +4,18 @@ use std::borrow::Cow;
 
 use hashbrown::HashSet;
 
-use super::attributes::{Attributes, Declared};
-use super::label::{self, canonical, excerpt};
-use super::loader::Loader;
-use super::text::Text;
+use crate::error::file::suspicious;
 use crate::io::FileErrorKind;
+use crate::io::read::label::{self, canonical, excerpt};
+use crate::io::read::loader::Loader;
+use crate::io::read::text::Text;
+use crate::io::read::values::attributes::{Attributes, Declared};
 use crate::{Error, Result};
+
+/// Omitted values far outnumber the written ones if they are this many times more.
+const OMITTED_FACTOR: u64 = 10;
+/// That is an error from this many: at the end of the file, on the way there, and even with `as_is`.
+const MANY_OMITTED: [u64; 3] = [1 << 13, 1 << 22, 1 << 26];
 
 /// What the header says of one attribute.
 struct Declaration {
@@ -21,7 +27,11 @@ struct Declaration {
     omitted: String,
 }
 
-pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
+pub(in crate::io::read) fn read(
+    mut text: Text<'_>,
+    attributes: &mut Attributes<'_>,
+    loader: &mut Loader<'_>,
+) -> Result<()> {
     let options = loader.options;
     let (names, declarations) = read_header(&mut text)?;
     let mut is_used = vec![true; names.len()];
@@ -29,13 +39,18 @@ pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
         is_used[column.find(&names, names.len()).map_err(|kind| kind.at(None))?] = false;
     }
     let used: Vec<usize> = (0..names.len()).filter(|&index| is_used[index]).collect();
-    let mut attributes = Attributes::new(options, &names, &used, |index| declarations[index].kind, text.line - 1)?;
+    let mut columns = vec![None; names.len()];
+    for (index, column) in
+        attributes.begin_file(&names, &used, |index| declarations[index].kind, loader.spot(text.line - 1))?
+    {
+        columns[index] = Some(column);
+    }
     // Only these need a look when a sparse row leaves them out.
     let with_default: Vec<usize> =
         used.iter().copied().filter(|&index| !options.means_absent(&declarations[index].omitted)).collect();
     let mut listed_on_line = vec![0; names.len()];
-    let mut columns = vec![None; names.len()];
-    used.iter().enumerate().for_each(|(column, &index)| columns[index] = Some(column));
+    let (mut written, mut omitted) = (0, 0);
+    let [many_at_end, many_so_far, many_as_is] = MANY_OMITTED;
 
     while let Some((line, rest)) = text.next_line()? {
         let mut tokens = Tokens { rest, line };
@@ -44,6 +59,9 @@ pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
         }
         let mut push = |index: usize, value: Option<&str>| {
             let (Some(column), Some(value)) = (columns[index], value) else { return Ok(()) };
+            if value == "NaN" && declarations[index].kind == Declared::Numbers {
+                return Ok(());
+            }
             let values = &declarations[index].values;
             if !values.is_empty() && !values.contains(value) && !values.contains(&*canonical(value)) {
                 let expected = "one of the values that the header declares";
@@ -68,24 +86,34 @@ pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
                 })?;
                 listed_on_line[index] = line;
                 push(index, tokens.value()?.as_deref())?;
-                tokens.eat(',');
+                written += 1;
             }
             for &index in with_default.iter().filter(|&&index| listed_on_line[index] != line) {
                 push(index, Some(&declarations[index].omitted))?;
+                omitted += 1;
             }
-            tokens.eat(',');
+            check_omitted(omitted, written, if options.as_is { many_as_is } else { many_so_far }, line)?;
         } else if !tokens.at_end() {
             for index in 0..names.len() {
                 if tokens.at_end() {
                     return Err(tokens.expected("a value, or ?, for each attribute"));
                 }
                 push(index, tokens.value()?.as_deref())?;
-                tokens.eat(',');
             }
+            written += names.len() as u64;
         }
-        attributes.end_row(tokens.weight()?)?;
+        attributes.end_row(tokens.weight()?.into())?;
     }
-    attributes.finish(loader)
+    check_omitted(omitted, written, if options.as_is { many_as_is } else { many_at_end }, text.line - 1)
+}
+
+/// Omitted values are items too. In a sparse file they would swamp the others, and the memory.
+fn check_omitted(omitted: u64, written: u64, many: u64, line: u64) -> Result<()> {
+    if omitted >= many && omitted / OMITTED_FACTOR > written {
+        let finding = format!("the rows write {written} values and leave out {omitted}, which would be items too");
+        return Err(suspicious(finding, "name 0, or the attributes' first value, with option `absent`", line));
+    }
+    Ok(())
 }
 
 /// Reads up to and including the `@data` line.
@@ -122,7 +150,6 @@ fn read_type(tokens: &mut Tokens<'_>) -> Result<Declaration> {
                 declaration.omitted.clone_from(&value);
             }
             declaration.values.insert(value);
-            tokens.eat(',');
         }
         return Ok(declaration);
     }
@@ -136,7 +163,7 @@ fn read_type(tokens: &mut Tokens<'_>) -> Result<Declaration> {
     }
 }
 
-/// The rest of a line.
+/// The rest of a line. As in Weka, a comma is the same as a blank.
 struct Tokens<'a> {
     rest: &'a str,
     line: u64,
@@ -147,21 +174,27 @@ impl<'a> Tokens<'a> {
         FileErrorKind::Syntax { expected }.at(self.line)
     }
 
+    /// The text from the next token on.
+    #[inline]
+    fn ahead(&self) -> &'a str {
+        &self.rest[self.rest.bytes().take_while(|&byte| byte <= b' ' || byte == b',').count()..]
+    }
+
     #[inline]
     fn eat(&mut self, symbol: char) -> bool {
-        self.rest = self.rest.trim_ascii_start();
+        self.rest = self.ahead();
         self.rest.strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
     }
 
     /// Whether nothing but a comment is left.
     fn at_end(&self) -> bool {
-        self.rest.trim_ascii_start().bytes().next().is_none_or(|byte| byte == b'%')
+        self.ahead().bytes().next().is_none_or(|byte| byte == b'%')
     }
 
     /// A value; `None` for the missing one, which is a `?` without quotes.
     #[inline]
     fn value(&mut self) -> Result<Option<Cow<'a, str>>> {
-        let is_bare = self.rest.trim_ascii_start().starts_with('?');
+        let is_bare = self.ahead().starts_with('?');
         Ok(Some(self.word()?).filter(|word| !is_bare || word != "?"))
     }
 
@@ -181,12 +214,7 @@ impl<'a> Tokens<'a> {
         let (mut word, mut letters) = (String::new(), self.rest.chars());
         while let Some(letter) = letters.next() {
             match letter {
-                '\\' => word.extend(letters.next().map(|escaped| match escaped {
-                    'n' => '\n',
-                    'r' => '\r',
-                    't' => '\t',
-                    other => other,
-                })),
+                '\\' => word.extend(unescape(&mut letters)),
                 _ if letter == quote => {
                     self.rest = letters.as_str();
                     return Ok(word);
@@ -212,4 +240,16 @@ impl<'a> Tokens<'a> {
             Err(self.expected("a whole number as the row's weight"))
         }
     }
+}
+
+/// The character that the text after a backslash stands for, by the rules of Java's `StreamTokenizer`.
+fn unescape(letters: &mut std::str::Chars<'_>) -> Option<char> {
+    let text = letters.as_str();
+    let most_digits = if text.starts_with(['0', '1', '2', '3']) { 3 } else { 2 };
+    let digits = text.bytes().take(most_digits).take_while(|byte| (b'0'..=b'7').contains(byte)).count();
+    if let Ok(code) = u8::from_str_radix(&text[..digits], 8) {
+        *letters = text[digits..].chars();
+        return Some(code.into());
+    }
+    letters.next().map(|letter| "abtnvfr".find(letter).map_or(letter, |index| char::from(7 + index as u8)))
 }

@@ -1,68 +1,37 @@
 //! The FIMI format: one basket a line, labels separated by blanks.
 
-use super::label::{excerpt, is_integer};
-use super::loader::Loader;
-use super::spmf::{MARKS, Metadata};
-use super::text::{Text, split_lines};
+use super::spmf::Metadata;
 use crate::Result;
 use crate::branchless::{grow, set_bits};
-use crate::error::file::suspicious;
 use crate::io::FileErrorKind;
+use crate::io::read::loader::Loader;
+use crate::io::read::text::{Text, split_lines};
 use crate::simd::{Kernels, SimdLevel, dispatch};
 
 /// In [`Parser::ids_by_number`], a number that has not been seen.
 const UNSEEN: u32 = u32::MAX;
 
-pub(super) fn read(mut text: Text<'_>, loader: &mut Loader<'_>) -> Result<()> {
-    let mut metadata = Metadata::default();
-    let line = text.line;
-    if !loader.options.as_is {
-        metadata.is_spmf = inspect(text.head()?, line)?;
-    }
-    let mut parser = Parser { loader, line, basket: Vec::new(), ids_by_number: Vec::new(), bytes_read: 0 };
+pub(in crate::io::read) fn read(mut text: Text<'_>, metadata: &mut Metadata, loader: &mut Loader<'_>) -> Result<()> {
+    metadata.begin_file(text.head()?, loader.options.as_is);
+    let mut parser =
+        Parser { loader, metadata, line: text.line, basket: Vec::new(), ids_by_number: Vec::new(), bytes_read: 0 };
     while text.fill(1)? {
         let window = text.window();
         parser.bytes_read = parser.bytes_read.saturating_add(window.len());
-        let marks = if metadata.is_spmf { &MARKS[..] } else { &MARKS[..1] };
-        if marks.iter().any(|&mark| window.contains(mark)) {
-            for line in split_lines(window) {
-                if metadata.absorb(line, parser.line)? { parser.line += 1 } else { parser.parse(line)? }
-            }
-        } else {
-            parser.parse(window)?;
+        let mut rest = window;
+        while let Some(remark) = parser.parse(rest)? {
+            let line = split_lines(remark).next().unwrap_or(remark);
+            parser.metadata.absorb(line, parser.line)?;
+            (rest, parser.line) = (&remark[line.len()..], parser.line + 1);
         }
         text.consume(window.len(), parser.line - text.line);
     }
-    metadata.rename(&mut loader.builder);
     Ok(())
-}
-
-/// Refuses a file that seems to be something else, and tells whether it has SPMF's comment lines:
-/// marked lines in a file that is otherwise numbers.
-fn inspect(head: &str, first_line: u64) -> Result<bool> {
-    let lines = split_lines(head).map(str::trim).zip(first_line..).filter(|(text, _)| !text.is_empty());
-    let (marked, data): (Vec<_>, Vec<_>) = lines.take(200).partition(|(text, _)| text.starts_with(MARKS));
-    let is_numbers = |(text, _): &(&str, u64)| text.split_ascii_whitespace().all(is_integer);
-    let most = |test: fn(&str) -> bool| data.iter().filter(|(text, _)| test(text)).count() * 2 > data.len();
-    let Some(&(first, line)) = data.first() else { return Ok(false) };
-    // Binned values such as `age=[18,40)` hold commas too.
-    if most(|text| text.contains([',', ';', '|']) && !text.contains('=')) {
-        Err(suspicious("most lines hold separators, as in CSV", "read it in the basket layout", line))
-    } else if most(|text| {
-        text.ends_with("-1 -2") || text.matches(':').count() == 2 && text.split([' ', ':']).all(is_integer)
-    }) {
-        Err(suspicious("the lines look like SPMF's sequences or utilities", "convert them to baskets", line))
-    } else if first.starts_with("```")
-        || data.len() > 3 && !first.contains(|letter: char| letter.is_numeric()) && data[1..].iter().all(is_numbers)
-    {
-        Err(suspicious(format!("{:?} looks like a title", excerpt(first)), "use option `skip_rows`", line))
-    } else {
-        Ok(!marked.is_empty() && data.iter().all(is_numbers))
-    }
 }
 
 struct Parser<'a, 'o> {
     loader: &'a mut Loader<'o>,
+    metadata: &'a mut Metadata,
     line: u64,
     basket: Vec<u32>,
     /// Most labels are small numbers, whose ids are found here without hashing.
@@ -71,13 +40,14 @@ struct Parser<'a, 'o> {
 }
 
 impl Parser<'_, '_> {
-    fn parse(&mut self, lines: &str) -> Result<()> {
+    /// Stops at a line that holds no basket, and gives the text from there.
+    fn parse<'t>(&mut self, lines: &'t str) -> Result<Option<&'t str>> {
         dispatch!(SimdLevel::new(), simd => self.parse_with(simd, lines))
     }
 
     /// Finds label starts and line ends 64 bytes at a time, as bit masks.
     #[inline(always)]
-    fn parse_with(&mut self, simd: impl Kernels, lines: &str) -> Result<()> {
+    fn parse_with<'t>(&mut self, simd: impl Kernels, lines: &'t str) -> Result<Option<&'t str>> {
         let bytes = lines.as_bytes();
         let (blocks, rest) = bytes.as_chunks::<64>();
         let mut last = [b' '; 64];
@@ -96,6 +66,7 @@ impl Parser<'_, '_> {
                 if line_ends >> position & 1 == 1 {
                     if self.loader.admit_row(is_blank && len == 0) {
                         self.loader.add_basket(&self.basket[..len], 1)?;
+                        self.loader.evidence.see_first_item(&self.basket[..len], self.loader.builder.labels());
                     }
                     self.line += 1;
                     (len, is_blank) = (0, true);
@@ -105,6 +76,9 @@ impl Parser<'_, '_> {
                 let known = small_number(&bytes[start..]).and_then(|number| self.ids_by_number.get(number));
                 self.basket[len] = match known {
                     Some(&id) if id != UNSEEN => id,
+                    _ if len == 0 && is_blank && self.metadata.claims(&lines[start..]) => {
+                        return Ok(Some(&lines[start..]));
+                    }
                     _ => match self.intern(&lines[start..])? {
                         Some(id) => id,
                         None => {
@@ -116,7 +90,7 @@ impl Parser<'_, '_> {
                 len += 1;
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Interns the label at the start of `rest`, unless it means "absent".

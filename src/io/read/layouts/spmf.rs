@@ -2,27 +2,45 @@
 
 use hashbrown::HashMap;
 
-use super::label;
 use crate::io::FileErrorKind;
+use crate::io::read::text::split_lines;
+use crate::io::read::{label, most};
 use crate::{Result, TransactionDbBuilder};
 
 /// A line of an SPMF file that starts with one of these holds no basket.
-pub(super) const MARKS: [char; 3] = ['@', '#', '%'];
+const MARKS: [char; 3] = ['@', '#', '%'];
 
-/// The names that a file gives its items.
+/// The names that files give their items.
 #[derive(Default)]
-pub(super) struct Metadata {
+pub(in crate::io::read) struct Metadata {
     /// In plain FIMI the marks are ordinary characters, as in a file of hashtags.
-    pub(super) is_spmf: bool,
+    is_spmf: bool,
+    has_comments: bool,
     names: HashMap<String, String>,
 }
 
 impl Metadata {
-    /// Takes in a line if it holds no basket, and tells whether it did.
-    pub(super) fn absorb(&mut self, text: &str, line: u64) -> Result<bool> {
-        self.is_spmf |= text.starts_with("@CONVERTED_FROM_");
+    /// A file whose lines are mostly numbers is SPMF's, wherever its first comment may be.
+    pub(super) fn begin_file(&mut self, head: &str, as_is: bool) {
+        let lines = split_lines(head).map(str::trim).filter(|line| !line.is_empty() && !line.starts_with(MARKS));
+        let is_numbers = |line: &str| line.bytes().all(|byte| byte.is_ascii_digit() || byte <= b' ');
+        self.is_spmf = !as_is && most(lines.take(200), is_numbers);
+        self.has_comments = !as_is;
+    }
+
+    /// Whether the line at the start of `text` holds no basket.
+    #[inline]
+    pub(super) fn claims(&self, text: &str) -> bool {
+        text.starts_with(MARKS)
+            && (self.is_spmf
+                || self.has_comments && text.starts_with("# ")
+                || ["@ITEM=", "@CONVERTED_FROM_"].iter().any(|start| text.starts_with(start)))
+    }
+
+    /// Takes in a line that it [claims](Self::claims).
+    pub(super) fn absorb(&mut self, text: &str, line: u64) -> Result<()> {
+        self.is_spmf |= text.starts_with('@');
         if let Some(definition) = text.strip_prefix("@ITEM=") {
-            self.is_spmf = true;
             let error = |expected| FileErrorKind::Syntax { expected }.at(line);
             let (id, name) = definition.split_once('=').ok_or_else(|| error("@ITEM=id=name"))?;
             let name = label::checked(name, line)?;
@@ -32,11 +50,11 @@ impl Metadata {
                 return Err(error("one name for each item, but this item already has another"));
             }
         }
-        Ok(self.is_spmf && text.starts_with(MARKS))
+        Ok(())
     }
 
     /// Replaces ids by names. Items that would share a label keep their ids too, as in `tea (17)`.
-    pub(super) fn rename(&self, builder: &mut TransactionDbBuilder<String>) {
+    pub(in crate::io::read) fn rename(&self, builder: &mut TransactionDbBuilder<String>) {
         if self.names.is_empty() {
             return;
         }

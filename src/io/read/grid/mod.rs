@@ -1,0 +1,105 @@
+//! What all layouts of cells share: the header, and the choice of rows and columns.
+
+mod heading;
+mod schema;
+
+use super::FileLayout;
+use super::label::canonical;
+use super::loader::Loader;
+use super::rows::{CellRow, CellSource, Lookahead};
+use crate::Result;
+use crate::error::file::suspicious;
+pub(super) use schema::Schema;
+
+/// Rows of cells, opened at the first row of data.
+pub(super) struct Grid<'a> {
+    rows: Lookahead<'a>,
+    pub(super) schema: Schema<'a>,
+}
+
+impl<'a> Grid<'a> {
+    /// Gives nothing for a source with no cells at all. `add_blank` adds an empty basket, for each
+    /// blank row that is kept before the columns are known.
+    pub(super) fn open<'o: 'a>(
+        source: &'a mut dyn CellSource,
+        loader: &mut Loader<'o>,
+        mut add_blank: impl FnMut(&mut Loader<'o>) -> Result<()>,
+    ) -> Result<Option<Self>> {
+        let (options, mut rows) = (loader.options, Lookahead::new(source));
+        for _ in 0..rows.read_ahead()? {
+            if options.has_header() {
+                loader.report.preamble_rows += 1;
+            } else if loader.admit_row(true) {
+                add_blank(loader)?;
+            }
+        }
+        let Some(mut line) = rows.ahead().next().map(CellRow::line) else { return Ok(None) };
+        if !options.as_is {
+            rows.follow_r_on_missing_values();
+        }
+        let mut names = Vec::new();
+        if options.has_header() {
+            let ahead: Vec<CellRow<'_>> = rows.ahead().collect();
+            let index = heading::find(&ahead, options);
+            (line, names) = (ahead[index].line(), heading::names(&ahead[index..], options));
+            loader.report.preamble_rows += index as u64;
+            (0..=index).try_for_each(|_| rows.next().map(drop))?;
+        }
+        let sample: Vec<CellRow<'_>> = rows.ahead().filter(|row| row.extent() > 0).collect();
+        let schema = Schema::new(names, line, &sample, options)?;
+        heading::check(&schema, &sample, options)?;
+        Ok(Some(Self { rows, schema }))
+    }
+
+    /// The first rows of data.
+    pub(super) fn sample(&self) -> impl Iterator<Item = CellRow<'_>> + Clone {
+        self.rows.ahead()
+    }
+
+    /// Visits each row that counts, with its weight. Where a row is a basket, its id is kept.
+    #[inline(always)]
+    pub(super) fn for_each_row<'o>(
+        &mut self,
+        loader: &mut Loader<'o>,
+        mut visit: impl FnMut(CellRow<'_>, u64, &Schema<'_>, &mut Loader<'o>) -> Result<()>,
+    ) -> Result<()> {
+        let Self { rows, schema } = self;
+        let keeps_ids = !schema.ids.is_empty() && loader.options.layout != FileLayout::Long && loader.drain.is_none();
+        // Plain baskets have nothing to add up, and a row of totals in the long layout has no item.
+        let may_have_totals = match loader.options.layout {
+            FileLayout::Baskets => loader.options.weight_column.is_some(),
+            layout => layout != FileLayout::Long,
+        } && !loader.options.as_is;
+        // The line of the latest row if that starts with "Total", and how many rows do.
+        let (mut total_line, mut totals) = (None, 0);
+        while let Some(row) = rows.next()? {
+            if !loader.admit_row(row.extent() == 0) {
+                continue;
+            }
+            schema.check_shape(row)?;
+            let weight = schema.weigh(row)?;
+            if weight == 0 {
+                loader.report.filtered_rows += 1;
+                continue;
+            }
+            if may_have_totals {
+                total_line = ["total", "grand total"]
+                    .iter()
+                    .any(|word| row.cell(0).eq_ignore_ascii_case(word))
+                    .then_some(row.line());
+                totals += u64::from(total_line.is_some());
+            }
+            if keeps_ids {
+                // Earlier rows may have had no id: blank ones, or those of another file.
+                let report = &loader.report;
+                loader.builder.ids.pad((report.rows - report.blank_rows - report.filtered_rows - 1) as usize);
+                schema.ids.iter().for_each(|&index| loader.builder.ids.push_part(&canonical(row.cell(index))));
+                loader.builder.ids.end_id();
+            }
+            visit(row, weight, schema, loader)?;
+        }
+        total_line
+            .filter(|_| totals == 1)
+            .map_or(Ok(()), |line| Err(suspicious("the last row looks like totals", "remove it", line)))
+    }
+}
