@@ -15,7 +15,7 @@ use arules::{Metric, Query, RuleQuery, Side, Support, Target};
 use common::{dense, medians, one_thread, run_parts, shops, time};
 
 fn main() {
-    run_parts(&[("top k", top_k), ("one consequent", one_consequent), ("pruning", pruning)]);
+    run_parts(&[("top k", top_k), ("rare top k", rare_top_k), ("one consequent", one_consequent), ("pruning", pruning)]);
 }
 
 fn rule_query() -> RuleQuery {
@@ -41,6 +41,18 @@ fn top_k() {
             let [top, plain, sorted] =
                 medians(7, || [time(top), time(plain), time(|| plain().sort_by_metric(Metric::Support))]);
             println!(" rules {:.1} ({:.1})", top / plain, top / sorted);
+        }
+    }
+}
+
+/// The top 20 rules among those of a high lift, which are rare, against mining at the final threshold.
+fn rare_top_k() {
+    for (name, db) in shops() {
+        for lift in [50.0, 150.0, 200.0] {
+            let mine = |support| db.mine_rules(support, RuleQuery::new().min_lift(lift).control(one_thread())).unwrap();
+            let count = mine(Support::TopK(20)).iter().map(|rule| rule.count()).min().unwrap_or(1);
+            let [top, plain] = medians(5, || [Support::TopK(20), Support::Count(count)].map(|at| time(|| mine(at))));
+            println!("{name}, lift {lift}, down to count {count}: {top:.3} s / {plain:.3} s = {:.1}", top / plain);
         }
     }
 }

@@ -14,6 +14,11 @@ pub(crate) trait Interrupt {
     /// Fails if the work should stop.
     fn check(&self) -> Result<(), Self::Error>;
 
+    /// Also fails if the allocator is nearly out of memory, for a pass that allocates as it frees.
+    fn check_memory(&self) -> Result<(), Self::Error> {
+        self.check()
+    }
+
     /// Checks now and then in a loop over steps 0, 1, …, and never in a short one.
     #[inline(always)]
     fn check_at(&self, step: usize) -> Result<(), Self::Error> {

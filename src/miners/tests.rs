@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 
 use super::*;
-use crate::oracle::{Counts, any_case, ascending, config, controls, counts, labels, tiny_case};
+use crate::oracle::{Counts, any_case, ascending, config, controls, counts, labels, ranked_case, tiny_case, ways};
 use crate::{Control, Support};
 
 const TARGETS: [Target; 3] = [Target::All, Target::Closed, Target::Maximal];
@@ -13,6 +13,12 @@ const TARGETS: [Target; 3] = [Target::All, Target::Closed, Target::Maximal];
 fn miners(target: Target) -> Vec<&'static dyn FrequentItemsetMiner> {
     let all: [&dyn FrequentItemsetMiner; 5] = [&Auto {}, &Eclat {}, &FpGrowth {}, &Apriori {}, &FpMax {}];
     all.into_iter().filter(|miner| [Target::All, target].contains(&miner.default_target())).collect()
+}
+
+/// Each miner on each of the engine's ways of working.
+fn each_miner_and_way(target: Target) -> Vec<(Box<dyn FrequentItemsetMiner>, Control)> {
+    let boxed = |miner| Box::new(miner) as Box<dyn FrequentItemsetMiner>;
+    miners(target).into_iter().flat_map(|miner| ways().map(|control| (boxed(miner), control))).collect()
 }
 
 fn matches_brute_force(case: &crate::oracle::Case, target: Target) {
@@ -58,7 +64,7 @@ proptest! {
             let mut expected = case.frequent(target);
             expected.retain(|set, _| (min_len..=max_len).contains(&set.len()));
             let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(max_len);
-            for (miner, control) in miners(target).iter().zip(controls()) {
+            for (miner, control) in each_miner_and_way(target) {
                 let query = query.clone().control(control);
                 prop_assert_eq!(&counts(&miner.mine(&db, &query).unwrap()), &expected);
                 prop_assert_eq!(miner.count(&db, &query).unwrap(), expected.len() as u64);
@@ -138,7 +144,7 @@ mod written {
                 builder.add_weighted(labels, *multiplicity).unwrap();
             }
             let db = builder.build();
-            for (target, control) in TARGETS.into_iter().cycle().zip(controls()).step_by(2) {
+            for (target, control) in TARGETS.into_iter().flat_map(|target| ways().map(|control| (target, control))) {
                 let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(max_len).control(control);
                 let mut text = Vec::new();
                 crate::io::Writer::fimi().stream_itemsets(&mut text, &Auto::new(), &db, query).unwrap();
@@ -168,7 +174,7 @@ proptest! {
             expected.retain(|set, _| required.iter().all(|item| set.contains(item)) && (min_len..=min_len + extra).contains(&set.len()));
             let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(min_len + extra);
             let query = query.require(db.select(&required).unwrap()).exclude(db.select(&excluded).unwrap());
-            for (miner, control) in miners(target).iter().zip(controls()) {
+            for (miner, control) in each_miner_and_way(target) {
                 let found = miner.mine(&db, query.clone().control(control)).unwrap();
                 prop_assert_eq!(&counts(&found), &expected, "{}", miner.name());
                 prop_assert_eq!(miner.count(&db, &query).unwrap(), expected.len() as u64);
@@ -178,7 +184,7 @@ proptest! {
     }
 
     #[test]
-    fn top_k_is_the_start_of_all_sets_in_order(case in any_case(), k in prop_oneof![1_u64..12, 1_u64..3000], min_len in 1_usize..4, required in labels()) {
+    fn top_k_is_the_start_of_all_sets_in_order(case in ranked_case(), k in prop_oneof![1_u64..12, 1_u64..3000], min_len in 1_usize..4, required in labels()) {
         let (db, everything) = (case.db(), crate::oracle::Case { min_count: 1, ..case });
         let needed = required.first().filter(|item| db.labels().contains(item));
         let required = db.select(needed).unwrap();
@@ -189,12 +195,14 @@ proptest! {
             expected.sort_by_cached_key(|(set, count)| (std::cmp::Reverse(*count), set.len(), set.iter().map(id).collect::<std::collections::BTreeSet<_>>()));
             expected.truncate(k as usize);
             let query = Query::new(Support::TopK(k)).target(target).min_len(min_len).require(&required);
-            for (miner, control) in miners(target).iter().zip(controls().into_iter().cycle().skip(1)) {
+            for (miner, control) in each_miner_and_way(target) {
                 let found = miner.mine(&db, query.clone().control(control)).unwrap();
                 prop_assert_eq!(&found.iter().map(|set| (ascending(set.items()), set.count())).collect::<Vec<_>>(), &expected, "{}", miner.name());
             }
             let last = expected.get(k as usize - 1).map_or(1, |&(_, count)| count);
-            prop_assert!((last - last / 500..=last).contains(&db.min_count_for(query).unwrap()));
+            for control in ways() {
+                prop_assert!((last - last / 500..=last).contains(&db.min_count_for(query.clone().control(control)).unwrap()));
+            }
         }
     }
 }

@@ -51,15 +51,22 @@ pub(crate) fn labels() -> impl Strategy<Value = Vec<u16>> {
     prop_oneof![3 => Just(Vec::new()), 3 => prop::collection::vec(0_u16..10, 1..=2), 1 => prop::collection::vec(4_u16..40, 1)]
 }
 
-/// Every instruction set and thread count, on each of the engine's ways of working.
+/// For the top k: any case, or one with rows enough to be sampled.
+pub(crate) fn ranked_case() -> impl Strategy<Value = Case> {
+    let many = case(prop_oneof![0_u16..6, 0_u16..30], 4, 8200..9000);
+    prop_oneof![7 => any_case(), 1 => many.prop_filter("within the limits", |case| case.baskets[0].1 <= 300)]
+}
+
+/// Each of the engine's ways of working, on one thread or several.
+pub(crate) fn ways() -> [Control; 4] {
+    [(1, true, false), (1, true, true), (3, true, true), (2, false, true)].map(|(threads, columns, eager)| {
+        let control = Control::new().threads(threads);
+        Control { tuning: Tuning { columns, eager, ..control.tuning }, ..control }
+    })
+}
+
+/// The [`ways`] on every instruction set.
 pub(crate) fn controls() -> Vec<Control> {
-    let mut controls = Vec::new();
-    for simd in crate::simd::available_levels() {
-        for (threads, columns, eager) in [(1, true, false), (1, true, true), (3, true, true), (2, false, true)] {
-            let mut control = Control::new().threads(threads);
-            control.tuning = Tuning { simd, columns, eager };
-            controls.push(control);
-        }
-    }
-    controls
+    let on = |simd| ways().map(|control| Control { tuning: Tuning { simd, ..control.tuning }, ..control });
+    crate::simd::available_levels().into_iter().flat_map(on).collect()
 }

@@ -13,7 +13,9 @@ use crate::interrupt::Interrupt;
 
 /// A chunk is closed at this many ids. A merge has one partly read for each part, so they are small.
 const IDS_PER_CHUNK: usize = 1 << 11;
+/// A part has a sixteenth of the chunks, and no more ids than this.
 const IDS_PER_PART: usize = 1 << 17;
+const BYTES_PER_CHECK: u64 = 1 << 19;
 
 /// A record with a place among the most frequent: by its count, its `doubt`, its length, its ids and
 /// its `variant`.
@@ -102,6 +104,14 @@ impl<R: Ranked> Pile<R> {
         }
     }
 
+    /// Adds a record whose old chunk will be freed. An allocator may not give that memory to this thread.
+    #[inline]
+    pub(crate) fn take_over<I: Interrupt>(&mut self, record: (&[u32], R), interrupt: &I) -> Result<(), I::Error> {
+        let before = self.bytes;
+        self.push(record);
+        if before / BYTES_PER_CHECK == self.bytes / BYTES_PER_CHECK { Ok(()) } else { interrupt.check_memory() }
+    }
+
     fn close(&mut self) {
         if !self.open.records.is_empty() {
             self.closed.push(self.open.clone());
@@ -129,11 +139,12 @@ impl<R: Ranked> Pile<R> {
         limit: u64,
         interrupt: &I,
     ) -> Result<Self, I::Error> {
+        let chunks_per_part = (chunks.len() / 16).max(8);
         let (mut chunks, mut heads, mut keys) = (chunks.into_iter().peekable(), BinaryHeap::new(), Vec::new());
         while chunks.peek().is_some() {
-            interrupt.check()?;
+            interrupt.check_memory()?;
             let (mut part, mut ids) = (Vec::new(), 0);
-            while let Some(chunk) = chunks.next_if(|_| ids < IDS_PER_PART) {
+            while let Some(chunk) = chunks.next_if(|_| ids < IDS_PER_PART && part.len() < chunks_per_part) {
                 for index in (0..chunk.records.len()).filter(|&index| keep(&chunk.records[index])) {
                     let key = short_standing(chunk.get(index), id_bound);
                     keys.push(((key >> 64) as u64, key as u64, part.len() as u32, index as u32));
@@ -156,8 +167,7 @@ impl<R: Ranked> Pile<R> {
 
         let mut merged = Self::default();
         while let Some(mut head) = heads.peek_mut().filter(|_| merged.len < limit) {
-            interrupt.check_at(merged.len as usize)?;
-            merged.push(head.get());
+            merged.take_over(head.get(), interrupt)?;
             if !head.advance(id_bound) {
                 PeekMut::pop(head);
             }

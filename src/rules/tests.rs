@@ -7,7 +7,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::oracle::{
-    Case, Counts, Wish, any_case, ascending, config, controls, counts, labels, listed, sorted, subsets, tiny_case,
+    Case, Counts, Wish, any_case, ascending, config, controls, counts, labels, listed, ranked_case, sorted, subsets,
+    tiny_case, ways,
 };
 use crate::{Control, Query, Support, Target};
 
@@ -55,7 +56,7 @@ proptest! {
         let (db, occurring) = (case.db(), case.occurring());
         // The same baskets in another order have other ids.
         let reloaded = Case { baskets: case.baskets.iter().rev().cloned().collect(), ..case }.db();
-        for (target, control) in [Target::All, Target::Closed, Target::Maximal].into_iter().zip(controls()) {
+        for (target, control) in [Target::All, Target::Closed, Target::Maximal].into_iter().flat_map(|target| ways().map(|control| (target, control))) {
             let query = Query::new(Support::Count(case.min_count)).target(target).min_len(min_len).max_len(min_len + extra);
             let itemsets = db.mine(query).unwrap();
             let listed_sets = counts(&itemsets);
@@ -98,6 +99,32 @@ proptest! {
     }
 }
 
+/// Subsets of more than 12 items share the slots of the memo. Sets are bit masks here, to keep 3¹⁵ rules quick.
+#[test]
+fn the_rules_of_long_sets_match_brute_force() {
+    const ALL: usize = (1 << 15) - 1;
+    let mut random = fastrand::Rng::with_seed(15);
+    let rows: Vec<usize> =
+        (0..60).map(|_| random.usize(..) | random.usize(..) | random.usize(..)).chain([ALL]).collect();
+    let db: crate::TransactionDb<usize> =
+        rows.iter().map(|row| (0..15).filter(move |item| row >> item & 1 == 1)).collect();
+    let counts: Vec<u64> = (0..=ALL).map(|set| rows.iter().filter(|&row| row & set == set).count() as u64).collect();
+    let splits =
+        |set: usize| std::iter::successors(Some(set), move |&left| Some((left - 1) & set).filter(|&left| left > 0));
+    let confident = |set: usize| splits(set).skip(1).filter(|&left| 4 * counts[set] >= counts[left]).count() as u64;
+
+    let summary = db.stream_rules(Support::Count(1), RuleQuery::new().min_confidence(0.25), |batch| {
+        for rule in batch {
+            let [left, right] =
+                [rule.antecedent(), rule.consequent()].map(|side| side.fold(0, |set, item| set | 1 << item));
+            let expected = RuleMetrics::from_counts(counts[left | right], counts[left], counts[right], db.len());
+            assert_eq!(rule.metrics(), expected.unwrap());
+        }
+        ControlFlow::Continue(())
+    });
+    assert_eq!(summary.unwrap().delivered(), (1..=ALL).map(confident).sum::<u64>());
+}
+
 #[test]
 fn undefined_fails_every_threshold_and_ranks_last() {
     let never_occurs = RuleMetrics::from_counts(0, 0, 2, 4).unwrap();
@@ -126,7 +153,7 @@ proptest! {
     #![proptest_config(config(160))]
 
     #[test]
-    fn constraints_equal_brute_force_and_a_filter(case in any_case(), wish in wish(), mut sides in constraints(), k in 1_u64..300) {
+    fn constraints_equal_brute_force_and_a_filter(case in ranked_case(), wish in wish(), mut sides in constraints(), k in 1_u64..300) {
         let db = case.db();
         sides.as_flattened_mut().iter_mut().for_each(|items| items.retain(|item| db.labels().contains(item)));
         let mut query = wish.query();
@@ -150,7 +177,9 @@ proptest! {
         best.sort_unstable();
         prop_assert!(top.iter().map(rank).eq(best.into_iter().take(k as usize)));
         prop_assert!(top.iter().all(|rule| expected.binary_search(rule).is_ok()) && sorted(top.clone()).windows(2).all(|pair| pair[0] != pair[1]));
-        prop_assert_eq!(listed(db.mine_rules(Support::TopK(k), query.clone().control(controls().swap_remove(2))).unwrap().iter()), top);
+        for control in ways() {
+            prop_assert_eq!(&listed(db.mine_rules(Support::TopK(k), query.clone().control(control)).unwrap().iter()), &top);
+        }
 
         expected.retain(|(.., counts)| counts[0] >= case.min_count);
         let support = Support::Count(case.min_count);

@@ -44,6 +44,14 @@ impl Ledger {
         if bytes > (self.budget - self.used.load(Relaxed)).into() { Err(self.exhausted()) } else { Ok(()) }
     }
 
+    /// Tries the allocator for bytes that were just taken, and for headroom within the budget.
+    pub(super) fn probe(&self, taken: u64) -> Flow {
+        let (wanted, mut probe) = (taken + HEADROOM.min(self.budget - self.used.load(Relaxed)), Vec::<u8>::new());
+        let reserved = probe.try_reserve_exact(wanted.try_into().unwrap_or(usize::MAX));
+        std::hint::black_box(&probe);
+        reserved.map_err(|_| self.exhausted())
+    }
+
     fn exhausted(&self) -> Stop {
         Stop::Failed(Error::MemoryBudget { budget: self.budget })
     }
@@ -62,16 +70,10 @@ impl<'a> Lease<'a> {
         let before = add_within(&ledger.used, bytes, ledger.budget).ok_or_else(|| ledger.exhausted())?;
         let bytes = bytes as u64;
         self.bytes.fetch_add(bytes, Relaxed);
-        if before / PROBE_STEP != (before + bytes) / PROBE_STEP {
-            let wanted = bytes.saturating_add(HEADROOM).min(ledger.budget - before);
-            let mut probe = Vec::<u8>::new();
-            if probe.try_reserve_exact(wanted.try_into().unwrap_or(usize::MAX)).is_err() {
-                self.release(bytes);
-                return Err(ledger.exhausted());
-            }
-            std::hint::black_box(&probe);
+        if before / PROBE_STEP == (before + bytes) / PROBE_STEP {
+            return Ok(());
         }
-        Ok(())
+        ledger.probe(bytes).inspect_err(|_| self.release(bytes))
     }
 
     /// Grows or shrinks to this many bytes.

@@ -181,6 +181,10 @@ impl Interrupt for Run {
     fn check(&self) -> Flow {
         Run::check(self)
     }
+
+    fn check_memory(&self) -> Flow {
+        self.check().and_then(|()| self.ledger.probe(0))
+    }
 }
 
 /// Adds to `total` unless that would pass `limit`, and gives the total before.

@@ -96,12 +96,9 @@ impl<R: Ranked> Standings<'_, R> {
         if before < open.saturating_mul(2).saturating_add(spare) && self.pay(0).is_ok() {
             return Ok(());
         }
-        for (step, chunk) in std::mem::take(&mut self.entrants).into_chunks().into_iter().enumerate() {
-            if step % 32 == 31 {
-                self.run.check()?;
-            }
-            let kept = (0..chunk.records.len()).filter(|&index| chunk.records[index].count() >= floor);
-            kept.for_each(|index| self.entrants.push(chunk.get(index)));
+        for chunk in std::mem::take(&mut self.entrants).into_chunks() {
+            let mut kept = (0..chunk.records.len()).filter(|&index| chunk.records[index].count() >= floor);
+            kept.try_for_each(|index| self.entrants.take_over(chunk.get(index), self.run))?;
         }
         if self.entrants.len > open.max(before - before / 4) {
             self.rank()?;

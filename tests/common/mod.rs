@@ -75,3 +75,23 @@ pub fn config(cases: u32) -> proptest::test_runner::Config {
 pub fn on_small_stack(work: impl FnOnce() + Send) {
     rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(256 << 10).build().unwrap().install(work);
 }
+
+pub fn pool(threads: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap()
+}
+
+/// Seeded baskets that hold each of `items` independently, with this `chance`.
+pub fn random_baskets(baskets: usize, items: u32, chance: f64) -> TransactionDb<u32> {
+    let mut random = fastrand::Rng::with_seed(7);
+    (0..baskets).map(|_| (0..items).filter(|_| random.f64() < chance).collect::<Vec<u32>>()).collect()
+}
+
+/// Fails, where `work` would hang, after a time that no machine needs.
+pub fn must_end(work: impl FnOnce() + Send + 'static) {
+    let (ended, end) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        work();
+        ended.send(())
+    });
+    end.recv_timeout(std::time::Duration::from_secs(100)).expect("the work failed or hangs");
+}

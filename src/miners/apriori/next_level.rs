@@ -188,6 +188,6 @@ impl Pass<'_> {
             return Ok(());
         }
         let (sets, _) = Step::default().child(len, perfect, count).size(Lengths::up_to(self.settings.last_level));
-        self.run.ledger.foresee(sets * NODE_BYTES)
+        if self.settings.sets_aside && sets < 1 << 64 { Ok(()) } else { self.run.ledger.foresee(sets * NODE_BYTES) }
     }
 }
