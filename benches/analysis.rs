@@ -15,7 +15,12 @@ use arules::{Metric, Query, RuleQuery, Side, Support, Target};
 use common::{dense, medians, one_thread, run_parts, shops, time};
 
 fn main() {
-    run_parts(&[("top k", top_k), ("rare top k", rare_top_k), ("one consequent", one_consequent), ("pruning", pruning)]);
+    run_parts(&[
+        ("top k", top_k),
+        ("rare top k", rare_top_k),
+        ("one consequent", one_consequent),
+        ("pruning", pruning),
+    ]);
 }
 
 fn rule_query() -> RuleQuery {

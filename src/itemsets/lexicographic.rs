@@ -1,7 +1,7 @@
 //! Sorting lists of ids as words are sorted in a dictionary, the first step in building a prefix tree.
 
 use crate::interrupt::{Interrupt, STEPS_PER_CHECK};
-use crate::results::pack;
+use crate::results::Packer;
 
 /// Ranges longer than this are split first, so that no single sort delays a cancellation.
 const LONGEST_SORT: usize = 1 << 19;
@@ -17,8 +17,7 @@ pub(crate) fn sort_lexicographically<'a, H: Copy, I: Interrupt>(
     list: impl Fn(H) -> &'a [u32],
     interrupt: &I,
 ) -> Result<(), I::Error> {
-    let id_bits = id_bound.max(1).ilog2() + 1;
-    let ids_per_key = (u64::BITS / id_bits) as usize;
+    let packer = Packer::new(id_bound, u64::BITS);
     let mut unsorted = vec![(handles, 0)];
     let mut unchecked = 0;
     while let Some((run, offset)) = unsorted.pop() {
@@ -29,13 +28,13 @@ pub(crate) fn sort_lexicographically<'a, H: Copy, I: Interrupt>(
                 interrupt.check()?;
             }
             for (key, handle) in part {
-                *key = pack(&list(*handle)[offset..], id_bound, u64::BITS);
+                *key = packer.pack(&list(*handle)[offset..]);
             }
         }
         sort_by_packed_key(run, interrupt)?;
         let ties = run.chunk_by_mut(|left, right| left.0 == right.0);
-        let undecided = ties.filter(|tie| tie.len() > 1 && tie[0].0.trailing_zeros() < id_bits);
-        unsorted.extend(undecided.map(|tie| (tie, offset + ids_per_key)));
+        let undecided = ties.filter(|tie| tie.len() > 1 && tie[0].0.trailing_zeros() < packer.id_bits);
+        unsorted.extend(undecided.map(|tie| (tie, offset + packer.room)));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ mod stream;
 mod table;
 
 pub(crate) use collect::Collector;
-pub(crate) use ranking::{Pile, Ranked, pack};
+pub(crate) use ranking::{Packer, Pile, Ranked};
 pub(crate) use store::{Chunk, Slot, Slots, Store, check_collected};
 #[cfg(feature = "io")]
 pub(crate) use stream::Gate;

@@ -13,7 +13,6 @@ use crate::interrupt::Interrupt;
 
 /// A chunk is closed at this many ids. A merge has one partly read for each part, so they are small.
 const IDS_PER_CHUNK: usize = 1 << 11;
-/// A part has a sixteenth of the chunks, and no more ids than this.
 const IDS_PER_PART: usize = 1 << 17;
 const BYTES_PER_CHECK: u64 = 1 << 19;
 
@@ -45,27 +44,42 @@ pub(crate) trait Ranked: Copy + Send {
     }
 }
 
-/// As many of `ids`, which are below `id_bound`, as fit in `bits`, as a number that sorts as they do.
-/// Each is stored plus one, so that a list that has ended sorts first.
-#[inline(always)]
-pub(crate) fn pack(ids: &[u32], id_bound: usize, bits: u32) -> u64 {
-    let id_bits = id_bound.max(1).ilog2() + 1;
-    let room = (bits / id_bits) as usize;
-    let ids = &ids[..ids.len().min(room)];
-    let packed = ids.iter().fold(0, |packed, &id| packed << id_bits | (u64::from(id) + 1));
-    packed.unbounded_shl((room - ids.len()) as u32 * id_bits)
+/// Packs the first ids of a list into a number that sorts as the list does.
+#[derive(Clone, Copy)]
+pub(crate) struct Packer {
+    pub(crate) id_bits: u32,
+    /// The ids that fit.
+    pub(crate) room: usize,
 }
+
+impl Packer {
+    /// For ids below `id_bound`, in this many `bits`.
+    pub(crate) fn new(id_bound: usize, bits: u32) -> Self {
+        let id_bits = id_bound.max(1).ilog2() + 1;
+        Self { id_bits, room: (bits / id_bits) as usize }
+    }
+
+    /// Each id is stored plus one, so that a list that has ended sorts first.
+    #[inline(always)]
+    pub(crate) fn pack(self, ids: &[u32]) -> u64 {
+        let ids = &ids[..ids.len().min(self.room)];
+        let packed = ids.iter().fold(0, |packed, &id| packed << self.id_bits | (u64::from(id) + 1));
+        packed.unbounded_shl((self.room - ids.len()) as u32 * self.id_bits)
+    }
+}
+
+/// The bits of a short standing's lower half that hold ids. The length has the rest.
+const PACKED_BITS: u32 = 58;
 
 /// The start of a [`Ranked::standing`] as a number, which settles most comparisons.
 #[inline]
-fn short_standing<R: Ranked>((ids, record): (&[u32], R), id_bound: usize) -> u128 {
-    const LEN_BITS: u32 = 6;
-    const LONG: usize = (1 << LEN_BITS) - 1;
-    let rest = if ids.len() < LONG { pack(ids, id_bound, u64::BITS - LEN_BITS) } else { ids.len() as u64 };
-    u128::from(record.standing(ids).0) << 64 | u128::from((ids.len().min(LONG) as u64) << (u64::BITS - LEN_BITS) | rest)
+fn short_standing<R: Ranked>((ids, record): (&[u32], R), packer: Packer) -> u128 {
+    const LONG: usize = (u64::MAX >> PACKED_BITS) as usize;
+    let rest = if ids.len() < LONG { packer.pack(ids) } else { ids.len() as u64 };
+    u128::from(record.standing(ids).0) << 64 | u128::from((ids.len().min(LONG) as u64) << PACKED_BITS | rest)
 }
 
-#[cold]
+#[inline]
 fn compare<R: Ranked>(left: (&[u32], R), right: (&[u32], R)) -> Ordering {
     left.1.standing(left.0).cmp(&right.1.standing(right.0))
 }
@@ -95,7 +109,7 @@ impl<R: Ranked> Pile<R> {
     #[inline]
     pub(crate) fn push(&mut self, (ids, record): (&[u32], R)) {
         let start = self.open.ids.len() as u32;
-        self.open.ids.extend_from_slice(ids);
+        self.open.ids.extend(ids.iter().copied());
         self.open.records.push(record.moved_to(start..self.open.ids.len() as u32));
         self.len += 1;
         self.bytes += (size_of_val(ids) + size_of::<R>()) as u64;
@@ -139,14 +153,14 @@ impl<R: Ranked> Pile<R> {
         limit: u64,
         interrupt: &I,
     ) -> Result<Self, I::Error> {
-        let chunks_per_part = (chunks.len() / 16).max(8);
+        let packer = Packer::new(id_bound, PACKED_BITS);
         let (mut chunks, mut heads, mut keys) = (chunks.into_iter().peekable(), BinaryHeap::new(), Vec::new());
         while chunks.peek().is_some() {
             interrupt.check_memory()?;
             let (mut part, mut ids) = (Vec::new(), 0);
-            while let Some(chunk) = chunks.next_if(|_| ids < IDS_PER_PART && part.len() < chunks_per_part) {
+            while let Some(chunk) = chunks.next_if(|_| ids < IDS_PER_PART) {
                 for index in (0..chunk.records.len()).filter(|&index| keep(&chunk.records[index])) {
-                    let key = short_standing(chunk.get(index), id_bound);
+                    let key = short_standing(chunk.get(index), packer);
                     keys.push(((key >> 64) as u64, key as u64, part.len() as u32, index as u32));
                 }
                 ids += chunk.ids.len();
@@ -162,13 +176,13 @@ impl<R: Ranked> Pile<R> {
             if heads.is_empty() && chunks.peek().is_none() {
                 return Ok(sorted);
             }
-            heads.extend(Head::new(sorted.into_chunks(), id_bound));
+            heads.extend(Head::new(sorted.into_chunks(), packer));
         }
 
         let mut merged = Self::default();
         while let Some(mut head) = heads.peek_mut().filter(|_| merged.len < limit) {
             merged.take_over(head.get(), interrupt)?;
-            if !head.advance(id_bound) {
+            if !head.advance(packer) {
                 PeekMut::pop(head);
             }
         }
@@ -185,9 +199,9 @@ struct Head<R> {
 }
 
 impl<R: Ranked> Head<R> {
-    fn new(mut chunks: Vec<Chunk<R>>, id_bound: usize) -> Option<Self> {
+    fn new(mut chunks: Vec<Chunk<R>>, packer: Packer) -> Option<Self> {
         chunks.reverse();
-        Some(Self { key: short_standing(chunks.last()?.get(0), id_bound), chunks, index: 0 })
+        Some(Self { key: short_standing(chunks.last()?.get(0), packer), chunks, index: 0 })
     }
 
     #[inline]
@@ -197,12 +211,12 @@ impl<R: Ranked> Head<R> {
 
     /// Tells whether there is a next record.
     #[inline]
-    fn advance(&mut self, id_bound: usize) -> bool {
+    fn advance(&mut self, packer: Packer) -> bool {
         self.index += 1;
         if self.chunks.pop_if(|chunk| self.index == chunk.records.len()).is_some() {
             self.index = 0;
         }
-        let next = self.chunks.last().map(|chunk| short_standing(chunk.get(self.index), id_bound));
+        let next = self.chunks.last().map(|chunk| short_standing(chunk.get(self.index), packer));
         next.inspect(|&key| self.key = key).is_some()
     }
 }

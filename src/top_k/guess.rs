@@ -1,8 +1,11 @@
 //! Where a round looks. A guess that is off costs another round, never a result.
 
-use super::{Contest, Descent, GROWTH, Histogram, Tally, leading_counts};
+use super::{Contest, Descent, Histogram, Tally, leading_counts};
 use crate::run::Flow;
 
+/// A round aims at no more than this many times the sets of the last. Near e, the rounds together and
+/// the overshoot of the last cost least.
+const SET_GROWTH: u128 = 3;
 /// One row in this many goes into a sample.
 const SAMPLE_STEP: usize = 32;
 /// A sample is taken only if it has this many rows.
@@ -59,7 +62,7 @@ impl<C: Contest> Descent<'_, '_, C> {
     /// The guess after `min_count` gave too few results: where there would be twice k, unless that is
     /// where the search would meet far more sets.
     pub(super) fn next_guess(&self, min_count: u64, Tally { found, visited }: &Tally) -> u64 {
-        let affordable = (u128::from(GROWTH) * visited.total()).max(self.baskets.entry_count() as u128 / 16);
+        let affordable = (SET_GROWTH * visited.total()).max(self.baskets.entry_count() as u128 / 16);
         let by_results = step_towards(found, min_count, 2 * u128::from(self.k)).unwrap_or(0.5).clamp(0.25, 0.9);
         (min_count as f64 * by_results.max(step_towards(visited, min_count, affordable).unwrap_or(0.0))) as u64
     }

@@ -22,8 +22,8 @@ use crate::db::Baskets;
 use crate::results::{Ranked, Store};
 use crate::run::{Flow, Held, Run};
 
-/// A round aims at this many times the sets of the last, and may take this many times its effort.
-const GROWTH: u64 = 4;
+/// A round may take this many times the effort of the last.
+const EFFORT_GROWTH: u64 = 4;
 
 /// What differs between itemsets and rules.
 trait Contest: Sized {
@@ -59,7 +59,7 @@ struct Descent<'a, 'run, C: Contest> {
 fn best<'a, C: Contest>(contest: &C, baskets: &Baskets, k: u64, run: &'a Run) -> Flow<Held<'a, Store<C::Record>>> {
     let podium = Podium::new(k, baskets.item_counts().len(), run);
     Descent { contest, baskets, k, podium: Some(&podium), run }.down_to(1)?;
-    podium.into_store()
+    Ok(podium.into_store())
 }
 
 /// The counts of the results down to where there are `k`, or else down to `lowest`.
@@ -81,28 +81,33 @@ impl<'a, 'run, C: Contest> Descent<'a, 'run, C> {
                 _ => ((blocked as f64 * high as f64).sqrt() as u64).max(blocked + 1).min(high - 1),
             };
             let (race, effort) = (self.race(min_count..high), self.run.effort());
-            let tally = if min_count == blocked {
-                self.settle(min_count)?
-            } else if self.run.attempt(allowance, || self.search(None, &race))?.is_some() {
-                race.into_tally()
-            } else {
-                given_up = Some((race.give_up()?.min(high - 1), allowance));
+            if min_count == blocked {
+                self.settle(&race)?;
+            } else if self.run.attempt(allowance, || self.search(None, &race))?.is_none() {
+                // A first round that had risen was near its end, or stuck among ties.
+                let is_near = given_up.is_none() && race.reached() > min_count;
+                (guess, given_up) =
+                    (race.reached() + u64::from(is_near), Some((race.reached().min(high - 1), allowance)));
+                self.podium.map_or(Ok(()), |podium| podium.discard(race.into_tally().found.total()))?;
                 continue;
-            };
-            high = min_count;
-            if tally.found.total() >= self.k.into() || high == lowest || self.podium.is_some_and(Podium::is_full) {
+            }
+            high = race.reached().min(high);
+            let tally = race.into_tally();
+            let is_enough =
+                self.podium.map_or(Ok(tally.found.total() >= self.k.into()), |podium| podium.confirm(high))?;
+            if is_enough || high == lowest {
                 return Ok(tally.found);
             }
-            self.podium.map_or(Ok(()), Podium::confirm)?;
             given_up.take_if(|&mut (count, _)| count >= high);
-            allowance = allowance.max(self.least_effort().saturating_add(GROWTH * (self.run.effort() - effort)));
-            guess = self.next_guess(high, &tally);
+            allowance = allowance.max(self.least_effort().saturating_add(EFFORT_GROWTH * (self.run.effort() - effort)));
+            // A round that rose and yet has too few results skipped the ties just below.
+            guess = if high > min_count { high - 1 } else { self.next_guess(high, &tally) };
         }
     }
 
     /// The effort that any round may take: that of a few passes over the baskets, and of the results.
     fn least_effort(&self) -> u64 {
-        if self.run.tuning().eager { 64 } else { 32 + self.baskets.entry_count() as u64 / 4096 + self.k / 32 }
+        if self.run.tuning().eager { 64 } else { 256 + self.baskets.entry_count() as u64 / 512 + self.k / 16 }
     }
 
     fn race(&self, counts: Range<u64>) -> Race<'a, 'run, C::Record> {
@@ -115,16 +120,16 @@ impl<'a, 'run, C: Contest> Descent<'a, 'run, C> {
 
     /// The round at a count that cannot be avoided, but was given up. Far too many results may tie there.
     /// As the shorter win a tie, they are taken one length at a time.
-    fn settle(&self, count: u64) -> Flow<Tally> {
+    fn settle(&self, race: &Race<'_, '_, C::Record>) -> Flow {
         let Some((podium, lengths)) = self.podium.zip(self.contest.nested_lengths()) else {
-            let race = self.race(count..count + 1);
-            return self.search(None, &race).map(|_| race.into_tally());
+            return self.search(None, race).map(drop);
         };
+        let count = race.min_count();
         for len in lengths {
             if !self.search(Some(len), &self.race(count..count + 1))? || podium.beats_all_longer()? {
                 break;
             }
         }
-        Ok(Tally::new(self.k))
+        Ok(())
     }
 }

@@ -38,26 +38,22 @@ impl<'a, R: Ranked> Podium<'a, R> {
         lock(&self.0)
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        let places = self.places();
-        places.entrants.len >= places.open
-    }
-
     /// Whether no longer result of the same count could take a place.
     pub(super) fn beats_all_longer(&self) -> Flow<bool> {
         let mut places = self.places();
-        places.rank()?;
+        places.rank(0)?;
         Ok(places.last.as_ref().is_some_and(|(_, last)| last.doubt() == 0))
     }
 
-    /// Ends a round that was finished.
-    pub(super) fn confirm(&self) -> Flow {
+    /// Ends a round that has all results from `least` up, and tells whether every place is taken.
+    pub(super) fn confirm(&self, least: u64) -> Flow<bool> {
         let places = &mut *self.places();
-        places.rank().and_then(|()| places.pay(0))?;
+        places.rank(least).and_then(|()| places.pay(0))?;
         let entrants = std::mem::take(&mut places.entrants);
         (places.open, places.confirmed_bytes) = (places.open - entrants.len, places.confirmed_bytes + entrants.bytes);
         places.confirmed.extend(entrants.into_chunks());
-        Ok(check_collected(places.k - places.open)?)
+        check_collected(places.k - places.open)?;
+        Ok(places.open == 0)
     }
 
     /// Ends a round that was given up. It fails if the `found` results show that no later one can fit.
@@ -69,10 +65,9 @@ impl<'a, R: Ranked> Podium<'a, R> {
         places.run.ledger.foresee(to_come * (size_of::<R>() + size_of::<u32>()) as u128)
     }
 
-    pub(super) fn into_store(self) -> Flow<Held<'a, Store<R>>> {
-        self.confirm()?;
+    pub(super) fn into_store(self) -> Held<'a, Store<R>> {
         let Standings { confirmed, lease, .. } = unwrap_lock(self.0);
-        Ok(lease.hold(Store::new(confirmed)))
+        lease.hold(Store::new(confirmed))
     }
 }
 
@@ -101,7 +96,7 @@ impl<R: Ranked> Standings<'_, R> {
             kept.try_for_each(|index| self.entrants.take_over(chunk.get(index), self.run))?;
         }
         if self.entrants.len > open.max(before - before / 4) {
-            self.rank()?;
+            self.rank(0)?;
         }
         // With hardly any room won, the next offers would start the same work again.
         self.pay(self.entrants.bytes / 8)
@@ -111,10 +106,11 @@ impl<R: Ranked> Standings<'_, R> {
         self.lease.resize((self.confirmed_bytes + self.entrants.bytes + spare_bytes).into())
     }
 
-    /// Sorts the entrants, and drops those that have no place.
-    fn rank(&mut self) -> Flow {
+    /// Sorts the entrants, and drops those that are below `least` or have no place.
+    fn rank(&mut self, least: u64) -> Flow {
         let entrants = std::mem::take(&mut self.entrants).into_chunks();
-        self.entrants = Pile::ranked(entrants, |_| true, self.id_bound, self.open, self.run)?;
+        self.entrants =
+            Pile::ranked(entrants, |record| u64::from(record.count()) >= least, self.id_bound, self.open, self.run)?;
         self.last =
             self.entrants.last().filter(|_| self.entrants.len == self.open).map(|(ids, last)| (ids.to_vec(), last));
         Ok(())

@@ -9,18 +9,15 @@ use crate::results::Ranked;
 use crate::run::parallel::{lock, unwrap_lock};
 use crate::run::{Flow, Output, Position, Run, Sink};
 
+/// Fewer ties than this cost less to list than another round does.
+const FEW_TIES: u128 = 1 << 12;
+
 /// The counts that a round has met.
 pub(super) struct Tally {
     /// Of the results, those of earlier rounds included.
     pub(super) found: Histogram,
     /// Of all sets that the search went through, wanted or not.
     pub(super) visited: Histogram,
-}
-
-impl Tally {
-    pub(super) fn new(k: u64) -> Self {
-        Self { found: Histogram::new(k), visited: Histogram::new(u64::MAX) }
-    }
 }
 
 /// As an output, it takes results that were [tallied](Self::tally) to the podium.
@@ -36,24 +33,34 @@ pub(super) struct Race<'a, 'run, R> {
 
 impl<'a, 'run, R: Ranked> Race<'a, 'run, R> {
     pub(super) fn new(k: u64, counts: Range<u64>, podium: Option<&'a Podium<'run, R>>, run: &'a Run) -> Self {
-        Self { k, counts, floor: AtomicU32::new(0), tally: Mutex::new(Tally::new(k)), podium, run }
+        let tally = Tally { found: Histogram::new(k), visited: Histogram::new(u64::MAX) };
+        Self { k, counts, floor: AtomicU32::new(0), tally: Mutex::new(tally), podium, run }
     }
 
     pub(super) fn min_count(&self) -> u64 {
         self.counts.start
     }
 
-    /// Lets `add` note counts, and raises the floor to what k results reach. Without a podium, the ties
-    /// there are of no use.
+    /// The minimum count as it has risen. A finished round has all results that reach it.
+    pub(super) fn reached(&self) -> u64 {
+        self.counts.start.max(self.floor().into())
+    }
+
+    /// Lets `add` note counts, and raises the floor by them.
     pub(super) fn tally<V>(&self, add: impl FnOnce(&mut Tally) -> V) -> V {
         let tally = &mut *lock(&self.tally);
         let added = add(tally);
-        self.raise_floor(tally.found.floor().map_or(0, |floor| floor[usize::from(self.podium.is_none())]));
+        self.raise_floor(&mut tally.found, self.podium.is_none());
         added
     }
 
-    pub(super) fn raise_floor(&self, count: u32) {
-        self.floor.fetch_max(count, Relaxed);
+    /// Raises the floor to the count that k of these `results` reach, or above it if the ties there
+    /// are of no use or very many. Such a floor nearly always rises later. If not, they take another round.
+    pub(super) fn raise_floor(&self, results: &mut Histogram, needs_no_ties: bool) {
+        let Some([floor, above]) = results.floor() else { return };
+        let few_ties = if self.run.tuning().eager { 0 } else { FEW_TIES };
+        let skips_ties = results.total() > 2 * u128::from(self.k) + few_ties && u64::from(above) < self.counts.end;
+        self.floor.fetch_max(if needs_no_ties || skips_ties { above } else { floor }, Relaxed);
     }
 
     /// The counts that the podium still wants.
@@ -63,15 +70,6 @@ impl<'a, 'run, R: Ranked> Race<'a, 'run, R> {
 
     pub(super) fn into_tally(self) -> Tally {
         unwrap_lock(self.tally)
-    }
-
-    /// Drops the results of an unfinished round, and gives the count that it had risen to.
-    pub(super) fn give_up(self) -> Flow<u64> {
-        let reached = self.counts.start.max(self.floor().into());
-        if let Some(podium) = self.podium {
-            podium.discard(self.into_tally().found.total())?;
-        }
-        Ok(reached)
     }
 }
 

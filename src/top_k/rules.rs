@@ -116,7 +116,7 @@ impl Sink<Step> for SureRuleSink<'_, '_> {
                 RuleMetrics { count, antecedent_count, consequent_count, basket_count: baskets.total_weight() };
             counts.add(count, u128::from(antecedent_count > 0 && search.is_sure_of(len as usize, &metrics)));
         }
-        race.raise_floor(counts.floor().map_or(0, |[floor, _]| floor));
+        race.raise_floor(counts, false);
         Ok(())
     }
 }
