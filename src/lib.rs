@@ -109,6 +109,7 @@ mod rules;
 mod run;
 pub mod shard;
 mod simd;
+mod strongest;
 mod top_k;
 
 pub use db::{AsLabel, Items, Selection, Summary, TransactionDb, TransactionDbBuilder};
@@ -122,6 +123,7 @@ pub use query::{CancelToken, Control, Progress, Query, Support, Target};
 pub use recommend::{Recommender, RecommenderBuilder};
 pub use results::{StopReason, StreamSummary};
 pub use rules::{Rescored, Rule, RuleBatch, RuleQuery, RuleSide, Rules, RulesIter, Side, SubsetCounts};
+pub use strongest::Strongest;
 
 /// Runs the samples in the README as tests.
 #[cfg(all(doctest, feature = "io"))]

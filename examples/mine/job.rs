@@ -4,7 +4,10 @@ use std::fmt::Display;
 
 use arules::io::{Destination, RuleSource};
 use arules::metrics::{self, Significance};
-use arules::{Control, FrequentItemsetMiner, Itemsets, Metric, Query, RuleQuery, Side, Support, Target, TransactionDb};
+use arules::{
+    Control, FrequentItemsetMiner, Itemsets, Metric, Query, RuleQuery, Rules, Side, Strongest, Support, Target,
+    TransactionDb,
+};
 use indicatif::ProgressBar;
 
 use crate::{Algorithm, Args, Correction, Failure, Goal, writer};
@@ -12,15 +15,14 @@ use crate::{Algorithm, Args, Correction, Failure, Goal, writer};
 pub struct Job<'a> {
     pub args: &'a Args,
     pub db: &'a TransactionDb<String>,
-    pub support: Support,
     pub miner: Box<dyn FrequentItemsetMiner>,
     pub control: Control,
     pub bar: &'a ProgressBar,
 }
 
 impl Job<'_> {
-    pub fn itemsets(&self, to: Destination<'_>) -> Result<(), Failure> {
-        let query = self.query()?.min_len(self.args.min_len);
+    pub fn itemsets(&self, support: Support, to: Destination<'_>) -> Result<(), Failure> {
+        let query = self.query(support)?.min_len(self.args.min_len);
         let writer = writer(self.args);
         if let Some(writer) = writer.as_ref().filter(|_| self.args.sort.is_none()) {
             return Ok(writer.stream_itemsets(to, &self.miner, self.db, query).map(drop)?);
@@ -33,41 +35,61 @@ impl Job<'_> {
         }
     }
 
-    pub fn rules(&self, to: Destination<'_>) -> Result<(), Failure> {
-        let Self { args, db, support, .. } = *self;
-        let (itemsets, query, writer) = (self.itemsets_for_rules()?, self.rule_query()?, writer(args));
-        if let Some(writer) =
-            writer.as_ref().filter(|_| args.sort.is_none() && !args.drop_redundant && args.significant.is_none())
-        {
+    pub fn rules(&self, support: Support, to: Destination<'_>) -> Result<(), Failure> {
+        let Self { args, db, .. } = *self;
+        let (itemsets, query, writer) = (self.itemsets_for_rules(support)?, self.rule_query()?, writer(args));
+        if let Some(writer) = writer.as_ref().filter(|_| args.sort.is_none() && !args.prunes()) {
             let source = itemsets.as_ref().map_or((db, support).into(), RuleSource::from);
             return Ok(writer.stream_rules(to, source, query).map(drop)?);
         }
-        let mut rules = itemsets.map_or_else(|| db.mine_rules(support, &query), |sets| sets.rules(&query))?;
-        // First, so that the correction is for all the rules that were found.
-        if let Some(correction) = args.significant {
-            rules.drop_insignificant(Significance::new(0.01, correction.into()))?;
-        }
-        if args.drop_redundant {
-            rules.drop_redundant(db, self.control.clone())?;
-        }
+        let rules = itemsets.map_or_else(|| db.mine_rules(support, &query), |sets| sets.rules(&query))?;
+        let mut rules = self.pruned(rules)?;
         if let Some(metric) = args.sort.or(writer.is_none().then_some(Metric::Confidence)) {
             rules.sort_by_metric(metric);
         }
-        match writer {
-            Some(writer) => Ok(writer.write_rules(to, &rules)?),
-            None => self.table(to, rules.len(), "rules", &rules),
+        self.write_rules(to, &rules)
+    }
+
+    pub fn strongest(&self, to: Destination<'_>) -> Result<(), Failure> {
+        let Self { args, db, .. } = *self;
+        let strongest = Strongest::new(args.strongest.unwrap_or_default()).negative(args.negative);
+        let strongest = args.sort.into_iter().fold(strongest, Strongest::by);
+        self.write_rules(to, &self.pruned(db.strongest_rules(strongest, self.rule_query()?)?)?)
+    }
+
+    fn pruned(&self, mut rules: Rules<String>) -> Result<Rules<String>, Failure> {
+        let Self { args, db, .. } = *self;
+        let test =
+            |by: Correction| args.tests.into_iter().fold(Significance::new(0.01, by.into()), Significance::tests);
+        if let Some(correction) = args.significant {
+            rules.drop_insignificant(test(correction))?;
+        }
+        if let Some(correction) = args.productive {
+            rules.drop_unproductive(test(correction), db, &self.control)?;
+        }
+        if args.drop_redundant {
+            rules.drop_redundant(db, &self.control)?;
+        }
+        Ok(rules)
+    }
+
+    fn write_rules(&self, to: Destination<'_>, rules: &Rules<String>) -> Result<(), Failure> {
+        match writer(self.args) {
+            Some(writer) => Ok(writer.write_rules(to, rules)?),
+            None => self.table(to, rules.len(), "rules", rules),
         }
     }
 
     fn table(&self, to: Destination<'_>, len: usize, what: &str, results: &dyn Display) -> Result<(), Failure> {
         self.bar.finish_and_clear();
-        let rows = self.args.top_k.map_or(20, |k| usize::from(u16::try_from(k).unwrap_or(u16::MAX)));
+        let rows =
+            self.args.top_k.or(self.args.strongest).map_or(20, |k| usize::from(u16::try_from(k).unwrap_or(u16::MAX)));
         Ok(to.write_with(|out| writeln!(out, "{len} {what} in {} baskets\n\n{results:.rows$}", self.db.len()))?)
     }
 
-    fn query(&self) -> Result<Query, Failure> {
+    fn query(&self, support: Support) -> Result<Query, Failure> {
         let mut query =
-            Query::new(self.support).max_len(self.args.max_len.unwrap_or(usize::MAX)).control(self.control.clone());
+            Query::new(support).max_len(self.args.max_len.unwrap_or(usize::MAX)).control(self.control.clone());
         if !self.args.exclude.is_empty() {
             query = query.exclude(&self.db.select(&self.args.exclude)?);
         }
@@ -82,8 +104,9 @@ impl Job<'_> {
     fn rule_query(&self) -> Result<RuleQuery, Failure> {
         let Self { args, db, .. } = *self;
         let mut query = RuleQuery::new().min_confidence(args.min_confidence).control(self.control.clone());
-        query = query.min_len(args.min_len).max_len(args.max_len.unwrap_or(usize::MAX));
-        query = query.max_consequent_len(args.max_consequent_len.unwrap_or(usize::MAX));
+        query = args.max_len.into_iter().fold(query.min_len(args.min_len), RuleQuery::max_len);
+        query = args.max_consequent_len.into_iter().fold(query, RuleQuery::max_consequent_len);
+        query = args.min_lift.into_iter().fold(query, RuleQuery::min_lift);
         if !args.consequent.is_empty() {
             query = query.allow(Side::Consequent, &db.select(&args.consequent)?);
         }
@@ -95,16 +118,16 @@ impl Job<'_> {
     }
 
     /// The named miner's itemsets. With none named, the rules come straight from the database.
-    fn itemsets_for_rules(&self) -> Result<Option<Itemsets<String>>, Failure> {
+    fn itemsets_for_rules(&self, support: Support) -> Result<Option<Itemsets<String>>, Failure> {
         match self.args.algorithm {
             Algorithm::Auto => Ok(None),
             _ if self.args.top_k.is_some() => Err("--top-k with --target rules needs --algorithm auto".into()),
             // All frequent sets are the subsets of the maximal ones, however long those are.
             Algorithm::FpMax => {
-                let maximal = self.miner.mine(self.db, self.query()?.max_len(usize::MAX))?;
+                let maximal = self.miner.mine(self.db, self.query(support)?.max_len(usize::MAX))?;
                 Ok(Some(maximal.with_subsets(self.db, self.control.clone())?))
             }
-            _ => Ok(Some(self.miner.mine(self.db, self.query()?)?)),
+            _ => Ok(Some(self.miner.mine(self.db, self.query(support)?)?)),
         }
     }
 }

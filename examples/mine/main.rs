@@ -21,7 +21,7 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// Finds frequent itemsets or association rules in a file of baskets.
 #[derive(Parser)]
-#[command(name = "mine", group = ArgGroup::new("support"), group = ArgGroup::new("job").args(["min_count", "min_support", "top_k", "summary"]).multiple(true).required(true))]
+#[command(name = "mine", group = ArgGroup::new("support"), group = ArgGroup::new("test").multiple(true), group = ArgGroup::new("job").args(["min_count", "min_support", "top_k", "strongest", "summary"]).multiple(true).required(true))]
 struct Args {
     /// What to find [default: all, or maximal for fp-max]
     #[arg(long, value_enum)]
@@ -38,12 +38,22 @@ struct Args {
     /// Find the N most frequent results, in place of a support
     #[arg(long, value_name = "N", group = "support")]
     top_k: Option<u64>,
+    /// Find the N strongest rules that are not chance, in place of a support: by Fisher's p or the
+    /// metric of --sort, and of up to four items unless --max-len says otherwise
+    #[arg(long, value_name = "N", group = "support")]
+    strongest: Option<u64>,
+    /// With --strongest, find rules that predict the absence of an item
+    #[arg(long, requires = "strongest", conflicts_with_all = ["min_count", "min_support", "top_k"])]
+    negative: bool,
     /// Describe the database: on standard error, or, with no support given, as the output
     #[arg(long)]
     summary: bool,
     /// The least confidence of a rule, in [0, 1]
     #[arg(long, value_name = "F", default_value_t = 0.0)]
     min_confidence: f64,
+    /// The least lift of a rule
+    #[arg(long, value_name = "F")]
+    min_lift: Option<f64>,
     /// The fewest items in an itemset, or in both sides of a rule
     #[arg(long, value_name = "N", default_value_t = 1)]
     min_len: usize,
@@ -63,8 +73,14 @@ struct Args {
     #[arg(long)]
     drop_redundant: bool,
     /// Keep the rules with a Fisher p-value of at most 0.01 after this correction
-    #[arg(long, value_enum, value_name = "CORRECTION")]
+    #[arg(long, value_enum, value_name = "CORRECTION", group = "test")]
     significant: Option<Correction>,
+    /// Keep the rules to which each item on the left adds, at a p-value of at most 0.01 after this correction
+    #[arg(long, value_enum, value_name = "CORRECTION", group = "test")]
+    productive: Option<Correction>,
+    /// Correct --significant and --productive for N tests [default: for all rules that could have been found]
+    #[arg(long, value_name = "N", requires = "test")]
+    tests: Option<u64>,
     /// Put the best results first, by support, confidence, lift, leverage or any other metric
     #[arg(long, value_name = "METRIC")]
     sort: Option<Metric>,
@@ -77,8 +93,8 @@ struct Args {
     /// How to write
     #[arg(long, value_enum, default_value = "table")]
     output_format: OutputFormat,
-    /// The metrics of a rule in csv and jsonl
-    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "support,confidence,lift")]
+    /// The metrics of a rule in csv and jsonl [default: support, confidence, lift and the one that they are sorted by]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
     metrics: Vec<Metric>,
     #[command(flatten)]
     input: input::Input,
@@ -141,24 +157,33 @@ fn run(args: &Args, bar: &ProgressBar) -> Result<(), Failure> {
     let to = args.output.as_ref().map_or_else(|| Destination::from(io::stdout()), Destination::from);
     let supports =
         [args.min_count.map(Support::Count), args.min_support.map(Support::Fraction), args.top_k.map(Support::TopK)];
-    let Some(support) = supports.into_iter().flatten().next() else {
+    let support = supports.into_iter().flatten().next();
+    if support.is_none() && args.strongest.is_none() {
         return Ok(to.write_with(|out| writeln!(out, "{}", db.summary()))?);
-    };
+    }
     if args.summary {
         eprintln!("{}\n", db.summary());
     }
-    let job = Job { args, db: &db, support, miner: miner(args.algorithm), control: control(args, bar), bar };
+    let job = Job { args, db: &db, miner: miner(args.algorithm), control: control(args, bar), bar };
 
     let has_rule_flags = !args.consequent.is_empty()
-        || args.drop_redundant
-        || args.significant.is_some()
+        || args.prunes()
+        || args.min_lift.is_some()
         || args.sort.is_some_and(|metric| metric != Metric::Support);
-    match args.target {
-        Some(Goal::Rules) => job.rules(to),
-        _ if has_rule_flags => {
-            Err("--consequent, --drop-redundant, --significant and --sort by a rule metric need --target rules".into())
-        }
-        _ => job.itemsets(to),
+    match (support, args.target) {
+        (None, None | Some(Goal::Rules)) => job.strongest(to),
+        (None, _) => Err("--strongest finds rules, so it takes no other --target".into()),
+        (Some(support), Some(Goal::Rules)) => job.rules(support, to),
+        _ if has_rule_flags => Err("--consequent, --min-lift, --drop-redundant, --significant, --productive and \
+                                    --sort by a rule metric need --target rules"
+            .into()),
+        (Some(support), _) => job.itemsets(support, to),
+    }
+}
+
+impl Args {
+    fn prunes(&self) -> bool {
+        self.drop_redundant || self.significant.is_some() || self.productive.is_some()
     }
 }
 
@@ -169,7 +194,9 @@ fn writer(args: &Args) -> Option<Writer> {
         OutputFormat::Csv => Writer::csv(),
         OutputFormat::Jsonl => Writer::json_lines(),
     };
-    Some(writer.metrics(args.metrics.iter().copied()))
+    let sorted_by = args.sort.or(args.strongest.map(|_| Metric::FisherP));
+    let usual = [Metric::Support, Metric::Confidence, Metric::Lift].into_iter().chain(sorted_by);
+    Some(if args.metrics.is_empty() { writer.metrics(usual) } else { writer.metrics(args.metrics.iter().copied()) })
 }
 
 fn miner(algorithm: Algorithm) -> Box<dyn FrequentItemsetMiner> {

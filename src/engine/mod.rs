@@ -2,6 +2,7 @@
 //! `docs/architecture.md` explains how the parts fit together.
 
 pub(crate) mod branch_counter;
+pub(crate) mod companions;
 pub(crate) mod emit;
 mod keyed_sets;
 mod layout;
@@ -10,6 +11,7 @@ mod recount;
 mod search;
 
 pub(crate) use keyed_sets::{KeyedSets, all_sets, keys_of, node_steps};
+pub(crate) use layout::Candidate;
 pub(crate) use ranking::Share;
 pub(crate) use recount::{ListedSets, Scope};
 pub(crate) use search::{Order, Strategy, is_sparse, search, search_share};

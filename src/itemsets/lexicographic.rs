@@ -39,7 +39,8 @@ pub(crate) fn sort_lexicographically<'a, H: Copy, I: Interrupt>(
     Ok(())
 }
 
-fn sort_by_packed_key<H, I: Interrupt>(mut run: &mut [(u64, H)], interrupt: &I) -> Result<(), I::Error> {
+/// Sorts by the `u64`, in parts short enough to be interrupted.
+pub(crate) fn sort_by_packed_key<H, I: Interrupt>(mut run: &mut [(u64, H)], interrupt: &I) -> Result<(), I::Error> {
     while run.len() > LONGEST_SORT {
         let mut sample: Vec<u64> = run.iter().step_by(run.len() / 101).map(|&(key, _)| key).collect();
         sample.sort_unstable();

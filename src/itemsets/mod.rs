@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-pub(crate) use lexicographic::{common_prefix, sort_lexicographically};
+pub(crate) use lexicographic::{common_prefix, sort_by_packed_key, sort_lexicographically};
 use trie::SortedSets;
 pub(crate) use trie::{DepthSizes, NODE_BYTES, SetTrie, Trail};
 pub use view::{Itemset, ItemsetBatch};
@@ -298,7 +298,8 @@ impl<T: fmt::Debug> fmt::Debug for Itemsets<T> {
 
 impl<T: fmt::Display> fmt::Display for Itemsets<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = self.iter().map(|set| [set.items().to_string(), set.count.to_string(), format_share(set.support())]);
+        let rows =
+            self.iter().map(|set| vec![set.items().to_string(), set.count.to_string(), format_share(set.support())]);
         write_table(f, ["items", "count", "support"], 1, rows)
     }
 }

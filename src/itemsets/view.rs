@@ -93,6 +93,40 @@ impl<'a, T> Itemset<'a, T> {
         f64::from(self.count) / f64::from(self.origin.basket_count)
     }
 
+    /// The support over the product of its items' supports, in (0, ∞): how many times more often the items
+    /// occur together than they would if independent.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter(["ab", "a", "a", "c"].map(str::chars));
+    /// let itemsets = db.mine(arules::Query::new(arules::Support::Count(1)).min_len(2))?;
+    /// let pair = itemsets.get(0).unwrap();
+    /// assert_eq!((pair.lift(), pair.all_confidence(), pair.cross_support()), (4.0 / 3.0, 1.0 / 3.0, 1.0 / 3.0));
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn lift(&self) -> f64 {
+        let baskets = f64::from(self.origin.basket_count);
+        // Exact products while they fit, so that independence is exactly 1.
+        let (above, below) = self.item_counts().fold((f64::from(self.count), baskets), |(above, below), count| {
+            if above.max(below) < 1e200 { (above * baskets, below * count) } else { (above / below * baskets, count) }
+        });
+        above / below
+    }
+
+    /// The count over that of its most frequent item, in (0, 1]: the least confidence of any of its rules.
+    pub fn all_confidence(&self) -> f64 {
+        f64::from(self.count) / self.item_counts().fold(0.0, f64::max)
+    }
+
+    /// The count of its rarest item over that of its most frequent, in (0, 1]. A low value marks a set that
+    /// only pairs a rare item with a best-seller.
+    pub fn cross_support(&self) -> f64 {
+        self.item_counts().fold(f64::INFINITY, f64::min) / self.item_counts().fold(0.0, f64::max)
+    }
+
+    fn item_counts(&self) -> impl Iterator<Item = f64> {
+        self.ids.iter().map(|&id| self.origin.item_counts[id as usize].into())
+    }
+
     /// Whether the set holds this item.
     pub fn contains(&self, item: impl AsLabel<T>) -> bool {
         self.origin.catalog.find(&item).is_some_and(|id| self.ids.binary_search(&id).is_ok())

@@ -2,9 +2,66 @@
 
 use std::f64::consts::TAU;
 
+use super::RuleMetrics;
+
+/// Larger factorials are worked out when they are needed.
+const MOST_TABLED: u32 = 1 << 17;
+
+/// Bounds on a table's *surprise*, its −ln p, from a few lookups.
+pub(crate) struct LnFactorials {
+    table: Vec<f64>,
+    /// Far more than the rounding in a sum of nine of them.
+    tolerance: f64,
+}
+
+impl LnFactorials {
+    /// For tables of up to this many baskets.
+    pub(crate) fn new(baskets: u32) -> Self {
+        let sums = (1..=baskets.min(MOST_TABLED)).scan(0.0, |sum, factor| {
+            *sum += f64::from(factor).ln();
+            Some(*sum)
+        });
+        Self { table: [0.0].into_iter().chain(sums).collect(), tolerance: 1e-3 + 1e-12 * f64::from(baskets) }
+    }
+
+    #[inline(always)]
+    fn get(&self, n: u32) -> f64 {
+        self.table.get(n as usize).copied().unwrap_or_else(|| untabled(n))
+    }
+
+    /// At least the surprise of any table with these cells on its diagonal, or smaller ones.
+    #[inline(always)]
+    pub(crate) fn most_surprise(&self, both: u32, neither: u32) -> f64 {
+        self.get(both.saturating_add(neither)) - self.get(both) - self.get(neither) + self.tolerance
+    }
+
+    /// The tail is at least the table's own chance. If the sides attract, no other table in it is likelier.
+    #[inline(always)]
+    pub(crate) fn surprise_range(&self, metrics: &RuleMetrics) -> [f64; 2] {
+        let &RuleMetrics { count, antecedent_count, consequent_count, basket_count } = metrics;
+        let (left, right) = (antecedent_count - count, consequent_count - count);
+        let (neither, other_tables) = (basket_count - antecedent_count - right, left.min(right));
+        let sums =
+            [antecedent_count, basket_count - antecedent_count, consequent_count, basket_count - consequent_count];
+        let own = self.get(basket_count) + (self.get(count) + self.get(left)) + (self.get(right) + self.get(neither))
+            - ((self.get(sums[0]) + self.get(sums[1])) + (self.get(sums[2]) + self.get(sums[3])));
+        let tail = f64::from(u32::BITS - other_tables.leading_zeros()) * std::f64::consts::LN_2;
+        [if metrics.attracts() { own - tail - self.tolerance } else { 0.0 }, own + self.tolerance]
+    }
+}
+
+#[inline(never)]
+fn untabled(n: u32) -> f64 {
+    let x = f64::from(n);
+    (x + 0.5) * x.ln() - x + TAU.ln() / 2.0 + stirling_error(n.into())
+}
+
 /// The logarithm of the chance, with the table's sums fixed, of a first cell at least this large.
 pub(super) fn ln_upper_tail(table: [[u64; 2]; 2]) -> f64 {
+    // Either diagonal may be turned round. One order for each makes a rule and its mirror tie exactly.
     let [[both, left], [right, neither]] = table;
+    let table @ [[both, left], [right, neither]] =
+        [[both.min(neither), left.min(right)], [left.max(right), both.max(neither)]];
     if both == 0 || neither == 0 {
         return 0.0;
     }

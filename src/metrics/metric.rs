@@ -62,6 +62,16 @@ pub enum Metric {
     WilsonLowerBound,
     /// [`RuleMetrics::fisher_p`]
     FisherP,
+    /// [`RuleMetrics::mutual_information`]
+    MutualInformation,
+    /// [`RuleMetrics::gini`]
+    Gini,
+    /// [`RuleMetrics::kappa`]
+    Kappa,
+    /// [`RuleMetrics::relative_risk`]
+    RelativeRisk,
+    /// [`RuleMetrics::yule_q`]
+    YuleQ,
 }
 
 /// A metric's name, its method, and its range.
@@ -90,6 +100,11 @@ impl Metric {
         Self::Laplace,
         Self::WilsonLowerBound,
         Self::FisherP,
+        Self::MutualInformation,
+        Self::Gini,
+        Self::Kappa,
+        Self::RelativeRisk,
+        Self::YuleQ,
     ];
 
     #[inline]
@@ -116,6 +131,11 @@ impl Metric {
             Self::Laplace => ("laplace", RuleMetrics::laplace, 0.0..=1.0),
             Self::WilsonLowerBound => ("wilson_lower_bound", RuleMetrics::wilson_lower_bound, 0.0..=1.0),
             Self::FisherP => ("fisher_p", RuleMetrics::fisher_p, 0.0..=1.0),
+            Self::MutualInformation => ("mutual_information", RuleMetrics::mutual_information, 0.0..=1.0),
+            Self::Gini => ("gini", RuleMetrics::gini, 0.0..=0.5),
+            Self::Kappa => ("kappa", RuleMetrics::kappa, -1.0..=1.0),
+            Self::RelativeRisk => ("relative_risk", RuleMetrics::relative_risk, 0.0..=INF),
+            Self::YuleQ => ("yule_q", RuleMetrics::yule_q, -1.0..=1.0),
         }
     }
 
@@ -136,6 +156,12 @@ impl Metric {
     #[inline]
     pub fn higher_is_better(self) -> bool {
         !matches!(self, Self::FisherP | Self::ImbalanceRatio)
+    }
+
+    /// Whether it measures strength, such that no attracting rule beats one with the same consequent, at
+    /// least its count, and no exceptions.
+    pub(crate) fn has_bound(self) -> bool {
+        !matches!(self, Self::AntecedentSupport | Self::ConsequentSupport | Self::ImbalanceRatio)
     }
 
     /// Refuses a threshold outside the metric's range, such as a confidence given in percent.

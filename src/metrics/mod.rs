@@ -12,7 +12,7 @@
 //! | [Zhang's metric](RuleMetrics::zhang) | (s − a·c) / max(s(1 − a), a(c − s)) | [−1, 1] | exactly 0 |
 //!
 //! Each is one division of integers formed exactly from the counts, so a threshold such as
-//! "lift at least 1" needs no tolerance. [`RuleMetrics`] has twelve more measures, and the
+//! "lift at least 1" needs no tolerance. [`RuleMetrics`] has seventeen more measures, and the
 //! [guide](crate::guide::thresholds) says which to use when.
 //!
 //! # Edge cases
@@ -23,12 +23,15 @@
 //! - A metric is NaN only when a side never occurs. NaN fails every threshold and sorts last.
 
 mod association;
+mod contrast;
 mod fisher;
 mod metric;
 mod rule_metrics;
 mod significance;
 
+pub(crate) use fisher::LnFactorials;
 pub use metric::Metric;
 pub(crate) use metric::{descending_rank, merit_of_rank};
 pub use rule_metrics::RuleMetrics;
+pub(crate) use significance::ln_weight;
 pub use significance::{Correction, Significance};

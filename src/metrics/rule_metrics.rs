@@ -201,6 +201,33 @@ impl RuleMetrics {
         self.excess() / with.max(without)
     }
 
+    /// The counts that test whether an item adds to a `general` rule, making it `rule`: among the baskets of
+    /// the general antecedent, the item against the consequent. Each is a count and an antecedent's count.
+    #[inline(always)]
+    pub(crate) fn within([count, antecedent_count]: [u32; 2], general: [u32; 2]) -> Self {
+        Self { count, antecedent_count, consequent_count: general[0], basket_count: general[1] }
+    }
+
+    /// Nothing if no database could have these counts.
+    pub(crate) fn checked(self) -> Option<Self> {
+        Self::from_counts(self.count(), self.antecedent_count(), self.consequent_count(), self.basket_count()).ok()
+    }
+
+    /// The counts with the absence of the consequent in its place.
+    pub(crate) fn negated(self) -> Self {
+        Self {
+            count: self.antecedent_count - self.count,
+            consequent_count: self.basket_count - self.consequent_count,
+            ..self
+        }
+    }
+
+    /// Whether leverage is above 0.
+    #[inline(always)]
+    pub(crate) fn attracts(&self) -> bool {
+        self.count() * self.basket_count() > self.antecedent_count() * self.consequent_count()
+    }
+
     /// Leverage times n², formed in integers so that its sign is exact.
     #[inline]
     pub(super) fn excess(&self) -> f64 {

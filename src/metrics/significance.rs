@@ -18,8 +18,13 @@ pub enum Correction {
     BenjaminiHochberg,
 }
 
-/// A test of significance for [`Rules::drop_insignificant`](crate::Rules::drop_insignificant), which
-/// has an example.
+/// A test of significance for [`Rules::drop_insignificant`](crate::Rules::drop_insignificant) and
+/// [`Rules::drop_unproductive`](crate::Rules::drop_unproductive), which have examples.
+///
+/// Rules are picked from all that could have been found, so a correction for only those at hand would
+/// pass noise. By default it is for the whole search. Among *m* items, a rule with *a* antecedent and *c*
+/// consequent items counts as 2ᵃ⁺ᶜ · C(*m*, *a*) · C(*m* − *a*, *c*) tests: all rules of its shape, with the
+/// level shared out so that short rules get most of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Significance {
@@ -34,37 +39,77 @@ impl Significance {
         Self { level, correction, tests: None }
     }
 
-    /// The number of tests to correct for, by default the number of rules at hand. Rules that were
-    /// chosen for their confidence or lift were picked from more candidates; give that number to
-    /// allow for it.
+    /// Corrects for this many tests instead of the whole search; at least the number of rules. The number
+    /// of rules at hand gives the figures of R's arules, and is right if they were chosen on other data.
     pub fn tests(mut self, tests: u64) -> Self {
         self.tests = Some(tests);
         self
     }
 
-    /// The largest of these p-values that is significant, or a negative number if none is.
-    pub(crate) fn cutoff(&self, p_values: &[f64]) -> Result<f64> {
-        let (level, rules) = (self.level, p_values.len() as u64);
-        if !(level > 0.0 && level <= 1.0) {
-            return Err(Error::invalid("level", level, "in (0, 1]"));
-        }
-        let tests = match self.tests.unwrap_or(rules) {
-            tests if tests < rules => {
-                return Err(Error::invalid("tests", tests, format_args!("at least the number of rules, {rules}")));
-            }
-            tests => tests as f64,
-        };
-        let ascending = || {
-            let mut sorted: Vec<u64> = p_values.iter().filter(|&&p| p <= level).map(|p| p.to_bits()).collect();
-            sorted.sort_unstable();
-            sorted.into_iter().map(f64::from_bits).enumerate().map(|(smaller, p)| (smaller as f64, p))
-        };
-        let last = match self.correction {
-            Correction::None => return Ok(level),
-            Correction::Bonferroni => return Ok(level / tests),
-            Correction::Holm => ascending().take_while(|&(smaller, p)| p * (tests - smaller) <= level).last(),
-            Correction::BenjaminiHochberg => ascending().rfind(|&(smaller, p)| p * tests <= level * (smaller + 1.0)),
-        };
-        Ok(last.map_or(-1.0, |(_, p)| p))
+    pub(crate) fn check_level(level: f64) -> Result<()> {
+        if level > 0.0 && level <= 1.0 { Ok(()) } else { Err(Error::invalid("level", level, "in (0, 1]")) }
     }
+
+    pub(crate) fn check(&self, rules: usize) -> Result<()> {
+        match self.tests {
+            Some(tests) if tests < rules as u64 => {
+                Err(Error::invalid("tests", tests, format_args!("at least the number of rules, {rules}")))
+            }
+            _ => Self::check_level(self.level),
+        }
+    }
+
+    /// The logarithm of the tests that a rule with sides of these lengths counts as, among this many `items`.
+    pub(crate) fn ln_tests(&self, items: usize, [antecedent, consequent]: [usize; 2]) -> f64 {
+        match (self.correction, self.tests) {
+            (Correction::None, _) => 0.0,
+            (_, Some(tests)) => (tests as f64).ln(),
+            (_, None) => ln_weight(items, antecedent, consequent),
+        }
+    }
+
+    /// Whether a p-value is above the level itself, which no correction lets pass.
+    pub(crate) fn rules_out(&self, ln_p: f64) -> bool {
+        ln_p > self.level.ln()
+    }
+
+    /// Whether a rule's fate depends on the others.
+    pub(crate) fn is_stepwise(&self) -> bool {
+        matches!(self.correction, Correction::Holm | Correction::BenjaminiHochberg)
+    }
+
+    /// A rule is significant if its ln p plus its [`ln_tests`](Self::ln_tests) is at most what this gives. For a
+    /// stepwise correction, `sorted` has those of each rule that is not ruled out: that sum, ascending, and the tests.
+    pub(crate) fn cutoff(&self, sorted: impl ExactSizeIterator<Item = [f64; 2]>) -> f64 {
+        let level = self.level.ln();
+        let mut spent = 0.0_f64;
+        let last = match self.correction {
+            Correction::None | Correction::Bonferroni => return level,
+            Correction::Holm => {
+                let passes = |&[corrected, tests]: &[f64; 2]| {
+                    let left = (-spent.min(1.0)).ln_1p();
+                    spent += (-tests).exp();
+                    corrected + left <= level
+                };
+                sorted.take_while(passes).last()
+            }
+            Correction::BenjaminiHochberg => {
+                let passes =
+                    |&(smaller, [corrected, _]): &(usize, [f64; 2])| corrected <= level + (smaller as f64).ln_1p();
+                sorted.enumerate().filter(passes).last().map(|(_, rule)| rule)
+            }
+        };
+        last.map_or(f64::NEG_INFINITY, |[corrected, _]| corrected)
+    }
+}
+
+/// The logarithm of the tests that a rule counts as in a search of all rules among this many `items`. The
+/// reciprocals for all those rules sum to at most 1.
+pub(crate) fn ln_weight(items: usize, antecedent: usize, consequent: usize) -> f64 {
+    let ln_choose = |n: usize, k: usize| {
+        (0..k).map(|taken| (n.saturating_sub(taken).max(1) as f64 / (taken + 1) as f64).ln()).sum::<f64>()
+    };
+    (antecedent + consequent) as f64 * std::f64::consts::LN_2
+        + ln_choose(items, antecedent)
+        + ln_choose(items.saturating_sub(antecedent), consequent)
 }

@@ -46,6 +46,42 @@ pub(crate) fn any_case() -> impl Strategy<Value = Case> {
     ]
 }
 
+/// Baskets in which some items depend on the presence or absence of up to three others, so that long rules
+/// are significant. A few items are rare enough to be counted from lists.
+pub(crate) fn patterned_case() -> impl Strategy<Value = Case> {
+    (
+        any::<u64>(),
+        prop_oneof![20_usize..200, 200_usize..1500],
+        prop_oneof![Just(1_u64), Just(3), Just(40), Just(1 << 12)],
+    )
+        .prop_map(|(seed, rows, heaviest)| {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let mut causes = |item: u16| {
+                let all: Vec<u16> = (0..random.u16(..4).min(item)).map(|_| random.u16(..item)).collect();
+                let chances = [[0.0, 0.004, 0.1, 0.5, 0.7][random.usize(..5)], [0.0, 0.3, 0.9, 1.0][random.usize(..4)]];
+                let mut chances = if all.is_empty() { [0.6; 2] } else { chances };
+                chances[1] = if item > 7 { chances[0] / 20.0 + 0.004 } else { chances[1] };
+                (all, chances)
+            };
+            let causes: Vec<(Vec<u16>, [f64; 2])> = (0..10).map(&mut causes).collect();
+            let mut basket = |_| {
+                let mut items = Vec::new();
+                for ((all, chances), item) in causes.iter().zip(0..) {
+                    let chance = chances[usize::from(all.iter().all(|cause| items.contains(cause)))];
+                    items.extend((random.f64() < chance).then_some(item));
+                }
+                (items, random.u64(1..=heaviest))
+            };
+            Case { baskets: (0..rows).map(&mut basket).collect(), min_count: 1 }
+        })
+}
+
+/// The tests that a rule counts as among this many `items`, from the definition.
+pub(crate) fn weight(items: usize, antecedent: usize, consequent: usize) -> f64 {
+    let choose = |n: usize, k: usize| (0..k).fold(1.0, |ways, taken| ways * (n - taken) as f64 / (taken + 1) as f64);
+    2_f64.powi((antecedent + consequent) as i32) * choose(items, antecedent) * choose(items - antecedent, consequent)
+}
+
 /// Mostly none or one of the labels that the cases use, frequent or rare.
 pub(crate) fn labels() -> impl Strategy<Value = Vec<u16>> {
     prop_oneof![3 => Just(Vec::new()), 3 => prop::collection::vec(0_u16..10, 1..=2), 1 => prop::collection::vec(4_u16..40, 1)]

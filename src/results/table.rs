@@ -7,17 +7,17 @@ const DEFAULT_ROWS: usize = 20;
 
 /// Writes a header and the first rows, then how many were left out. The first `text_columns` are
 /// aligned left and the rest, being numbers, right.
-pub(crate) fn write_table<const COLUMNS: usize>(
+pub(crate) fn write_table<'a>(
     f: &mut fmt::Formatter<'_>,
-    header: [&str; COLUMNS],
+    header: impl IntoIterator<Item = &'a str>,
     text_columns: usize,
-    rows: impl ExactSizeIterator<Item = [String; COLUMNS]>,
+    rows: impl ExactSizeIterator<Item = Vec<String>>,
 ) -> fmt::Result {
     let total = rows.len();
-    let mut lines = vec![header.map(String::from)];
+    let mut lines: Vec<Vec<String>> = vec![header.into_iter().map(String::from).collect()];
     lines.extend(rows.take(f.precision().unwrap_or(DEFAULT_ROWS)));
-    let widths: [usize; COLUMNS] =
-        std::array::from_fn(|column| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0));
+    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
     for (index, line) in lines.iter().enumerate() {
         for (column, cell) in line.iter().enumerate() {
             let gap = if column > 0 {
@@ -40,6 +40,6 @@ pub(crate) fn write_table<const COLUMNS: usize>(
 
 /// A share with at least three decimals, and more where it takes them to show two digits.
 pub(crate) fn format_share(share: f64) -> String {
-    let decimals = if share > 0.0 { (1.0 - share.log10().floor()).max(3.0) as usize } else { 3 };
+    let decimals = if share != 0.0 { (1.0 - share.abs().log10().floor()).max(3.0) as usize } else { 3 };
     format!("{share:.decimals$}")
 }

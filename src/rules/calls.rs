@@ -100,7 +100,7 @@ impl<T> Itemsets<T> {
             let counts = run.phase(0.5, || self.subset_counts(db, query.longest(), run))?;
             let collector = Collector::new(run);
             search.generate(&counts.trie, counts.ids().into_iter(), run, &collector)?;
-            Flow::Ok(Rules { origin: self.origin.clone(), rules: collector.into_store().into_inner() })
+            Flow::Ok(Rules::new(self.origin.clone(), collector.into_store().into_inner()))
         })
     }
 

@@ -11,7 +11,7 @@ impl<T: Display> Rules<T> {
     ///
     /// Arrows lead from a rule's antecedent items to a circle, and on to its consequent. The circle
     /// shows the confidence, grows with support and darkens with lift. Beyond a few dozen rules a
-    /// graph is hard to read, so sort first.
+    /// graph is hard to read, so sort first. The arrow of a negative rule ends in a bar, and is labelled "no".
     ///
     /// ```
     /// use arules::{RuleQuery, Support, TransactionDb};
@@ -35,6 +35,7 @@ impl<T: Display> Rules<T> {
                 writeln!(dot, "  item{id} [label=\"{}\"];", escaped(&self.origin.labels()[id as usize].to_string()));
         }
         dot.push_str("  node [shape=circle, style=filled, fixedsize=true, fontsize=9];\n");
+        let style = if self.is_negative { " [label=\"no\", arrowhead=tee, style=dashed]" } else { "" };
         for (index, rule) in rules().enumerate() {
             let (width, shade) =
                 (0.3 + 0.35 * (rule.support() / most_support).sqrt(), 0.05 + 0.75 * rule.lift() / most_lift);
@@ -48,7 +49,7 @@ impl<T: Display> Rules<T> {
                 let _ = writeln!(dot, "  item{} -> rule{index};", rule.ids[position]);
             }
             for position in set_bits(rule.record.consequent.into()) {
-                let _ = writeln!(dot, "  rule{index} -> item{};", rule.ids[position]);
+                let _ = writeln!(dot, "  rule{index} -> item{}{style};", rule.ids[position]);
             }
         }
         dot + "}\n"

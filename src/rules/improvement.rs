@@ -3,9 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Rule;
-use super::lattice::{Lattice, TrieSet};
-use crate::Error;
-use crate::branchless::set_bits;
+use super::lattice::{Lattice, TrieRule, TrieSet};
 use crate::run::{Flow, Held, Lease, Run};
 
 /// A confidence as its two counts, which compare exactly.
@@ -29,13 +27,6 @@ impl Confidence {
     fn max(self, other: Self) -> Self {
         if self.is_at_least(other) { self } else { other }
     }
-}
-
-/// A rule within the trie: its itemset, and the positions of its consequent there.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct TrieRule {
-    set: TrieSet,
-    consequent: u32,
 }
 
 /// Finds the best confidence of the rules with a given consequent and part of an antecedent. The best
@@ -75,37 +66,29 @@ impl<'a> Generalisations<'a> {
             self.best_for_set.clear();
             self.run.check()?;
         }
-        let set = self.lattice.locate(rule.ids)?;
-        if set.len as usize != rule.ids.len() {
-            return Err(Error::DatabaseMismatch.into());
-        }
-        let split = TrieRule { set, consequent: self.lattice.positions(rule.record.consequent) };
-        let own = self.confidence(split);
-        if (own.count, own.antecedent_count) != (rule.record.count, rule.record.antecedent_count) {
-            return Err(Error::DatabaseMismatch.into());
-        }
+        let found = self.lattice.locate_own(rule)?;
+        let own = self.confidence(found);
         let room = self.best_for_set.allocation_size();
-        let best = self.best_below(split, if is_exact { CERTAIN } else { own });
+        let best = self.best_below(found, if is_exact { CERTAIN } else { own });
         if self.best_for_set.allocation_size() != room {
             self.lease.resize(3 * self.best_for_set.allocation_size() as u128)?;
         }
         Ok(best)
     }
 
-    /// The best confidence below `split`, or any that is `enough`. The recursion is as deep as a rule
+    /// The best confidence below `found`, or any that is `enough`. The recursion is as deep as a rule
     /// is long.
-    fn best_below(&mut self, split: TrieRule, enough: Confidence) -> Confidence {
-        let antecedent = u32::MAX >> (32 - split.set.len) & !split.consequent;
+    fn best_below(&mut self, found: TrieRule, enough: Confidence) -> Confidence {
         // Most redundant rules lose to one that is a single item shorter, which needs no memory.
         let mut best = Confidence { count: 0, antecedent_count: 1 };
-        for position in set_bits(antecedent.into()) {
-            best = best.max(self.confidence(self.without(split, position)));
+        for position in found.antecedent_positions() {
+            best = best.max(self.confidence(self.lattice.generalise(found, position)));
             if best.is_at_least(enough) {
                 return best;
             }
         }
-        for position in set_bits(antecedent.into()) {
-            let general = self.without(split, position);
+        for position in found.antecedent_positions() {
+            let general = self.lattice.generalise(found, position);
             let [count, antecedent_count] = *self.memo(general);
             let mut below = Confidence { count, antecedent_count };
             if antecedent_count == 0 {
@@ -120,26 +103,19 @@ impl<'a> Generalisations<'a> {
         best
     }
 
-    /// The best confidence below `split`, or zeros if it is not yet known.
+    /// The best confidence below `found`, or zeros if it is not yet known.
     #[inline(always)]
-    fn memo(&mut self, split: TrieRule) -> &mut [u32; 2] {
-        let TrieRule { set: TrieSet { len, node }, consequent } = split;
+    fn memo(&mut self, found: TrieRule) -> &mut [u32; 2] {
+        let TrieRule { set: TrieSet { len, node }, consequent, .. } = found;
         match consequent.is_power_of_two() {
             true => &mut self.best_for_item[len as usize][node as usize * len as usize + consequent.ilog2() as usize],
-            false => self.best_for_set.entry(split).or_default(),
+            false => self.best_for_set.entry(found).or_default(),
         }
     }
 
-    /// The rule without the antecedent item at `position`.
     #[inline(always)]
-    fn without(&self, TrieRule { set, consequent }: TrieRule, position: usize) -> TrieRule {
-        let below = (1 << position) - 1;
-        TrieRule { set: self.lattice.without(set, position), consequent: consequent & below | consequent >> 1 & !below }
-    }
-
-    #[inline(always)]
-    fn confidence(&self, TrieRule { set, consequent }: TrieRule) -> Confidence {
-        let antecedent = self.lattice.without_all(set, consequent);
-        Confidence { count: self.lattice.count(set), antecedent_count: self.lattice.count(antecedent) }
+    fn confidence(&self, rule: TrieRule) -> Confidence {
+        let [count, antecedent_count] = self.lattice.counts_of(rule);
+        Confidence { count, antecedent_count }
     }
 }

@@ -1,5 +1,6 @@
 //! Moving from a rule's itemset to its subsets without a search.
 
+use super::Rule;
 use super::counts::Counts;
 use crate::Error;
 use crate::branchless::set_bits;
@@ -14,6 +15,21 @@ use crate::simd::{Kernels, dispatch};
 pub(super) struct TrieSet {
     pub(super) len: u32,
     pub(super) node: u32,
+}
+
+/// A rule within the trie: its itemset, and the positions of its consequent there.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct TrieRule {
+    pub(super) set: TrieSet,
+    pub(super) consequent: u32,
+    is_negative: bool,
+}
+
+impl TrieRule {
+    #[inline(always)]
+    pub(super) fn antecedent_positions(self) -> impl Iterator<Item = usize> {
+        set_bits((u32::MAX >> (32 - self.set.len) & !self.consequent).into())
+    }
 }
 
 /// Counts of all subsets of some rules' itemsets, with a link from each set to those one item shorter.
@@ -72,6 +88,35 @@ impl<'a> Lattice<'a> {
         Ok(self.located.1)
     }
 
+    /// Finds a rule of the data that these counts are from.
+    #[inline]
+    pub(super) fn locate_own<T>(&mut self, rule: Rule<'a, T>) -> Flow<TrieRule> {
+        let set = self.locate(rule.ids)?;
+        let found =
+            TrieRule { set, consequent: self.positions(rule.record.consequent), is_negative: rule.is_negative() };
+        let is_same = set.len as usize == rule.ids.len()
+            && self.counts_of(found) == [rule.record.count, rule.record.antecedent_count];
+        if is_same { Ok(found) } else { Err(Error::DatabaseMismatch.into()) }
+    }
+
+    /// The rule without the antecedent item at `position`.
+    #[inline(always)]
+    pub(super) fn generalise(&self, rule: TrieRule, position: usize) -> TrieRule {
+        let below = (1 << position) - 1;
+        TrieRule {
+            set: self.without(rule.set, position),
+            consequent: rule.consequent & below | rule.consequent >> 1 & !below,
+            ..rule
+        }
+    }
+
+    /// A rule's count, and its antecedent's.
+    #[inline(always)]
+    pub(super) fn counts_of(&self, TrieRule { set, consequent, is_negative }: TrieRule) -> [u32; 2] {
+        let (joint, antecedent) = (self.count(set), self.count(self.without_all(set, consequent)));
+        [if is_negative { antecedent.saturating_sub(joint) } else { joint }, antecedent]
+    }
+
     /// The positions of a side of the rule last located.
     #[inline]
     pub(super) fn positions(&self, side: u32) -> u32 {
@@ -95,17 +140,17 @@ impl<'a> Lattice<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn count(&self, set: TrieSet) -> u32 {
+    fn count(&self, set: TrieSet) -> u32 {
         self.counts.trie.layers[set.len as usize].counts[set.node as usize]
     }
 
     #[inline(always)]
-    pub(super) fn without(&self, TrieSet { len, node }: TrieSet, position: usize) -> TrieSet {
+    fn without(&self, TrieSet { len, node }: TrieSet, position: usize) -> TrieSet {
         TrieSet { len: len - 1, node: self.links[len as usize][node as usize * len as usize + position] }
     }
 
     #[inline(always)]
-    pub(super) fn without_all(&self, set: TrieSet, positions: u32) -> TrieSet {
+    fn without_all(&self, set: TrieSet, positions: u32) -> TrieSet {
         set_bits(positions.into())
             .enumerate()
             .fold(set, |set, (removed, position)| self.without(set, position - removed))

@@ -13,7 +13,9 @@ mod recount;
 mod rescore;
 mod search;
 mod sides;
+mod significant;
 mod source;
+mod table;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -27,6 +29,7 @@ pub use prune::SubsetCounts;
 pub use query::RuleQuery;
 pub use rescore::Rescored;
 pub(crate) use search::RuleSearch;
+pub(crate) use sides::Places;
 pub use sides::Side;
 pub use source::RuleSource;
 pub(crate) use view::RuleRecord;
@@ -35,13 +38,14 @@ pub use view::{Rule, RuleBatch, RuleSide};
 use crate::db::{AsLabel, Origin};
 use crate::interrupt::Interrupt;
 use crate::metrics::{Metric, RuleMetrics, descending_rank};
-use crate::results::{Slot, Slots, Store, format_share, write_table};
+use crate::results::{Slot, Slots, Store};
 use crate::run::{Flow, Output, Position, Run};
 
 /// Collected association rules, from [`Itemsets::rules`](crate::Itemsets::rules) or
 /// [`TransactionDb::mine_rules`](crate::TransactionDb::mine_rules).
 ///
-/// `Display` prints a table of the first 20 rules, or of as many as the precision says (`{:.50}`).
+/// `Display` prints a table of the first 20 rules, or of as many as the precision says (`{:.50}`). It
+/// has a column for the metric that they are sorted by.
 ///
 /// ```
 /// use arules::{Metric, RuleQuery, Support, TransactionDb};
@@ -65,9 +69,17 @@ use crate::run::{Flow, Output, Position, Run};
 pub struct Rules<T> {
     pub(crate) origin: Origin<T>,
     pub(crate) rules: Store<RuleRecord>,
+    /// Whether each consequent is the absence of its one item. Rules of both kinds are never mixed.
+    pub(crate) is_negative: bool,
+    /// The metric that the current order is by, which a table shows.
+    pub(crate) sorted_by: Option<Metric>,
 }
 
 impl<T> Rules<T> {
+    pub(crate) fn new(origin: Origin<T>, rules: Store<RuleRecord>) -> Self {
+        Self { origin, rules, is_negative: false, sorted_by: None }
+    }
+
     /// The number of rules.
     pub fn len(&self) -> usize {
         self.rules.len()
@@ -92,6 +104,7 @@ impl<T> Rules<T> {
     /// their order.
     pub fn sort_by_metric(&mut self, metric: Metric) {
         self.sort_by_score(|metrics| metric.merit(metrics));
+        self.sorted_by = Some(metric);
     }
 
     /// Like [`sort_by_metric`](Self::sort_by_metric), for a measure of your own. Higher is better, and
@@ -112,6 +125,7 @@ impl<T> Rules<T> {
         ranked.sort_unstable_by_key(|key| key.iter().fold(0, |key, &part| key << 32 | u128::from(part)));
         let order = ranked.into_iter().map(|[.., position]| self.rules.slot(position as usize).unwrap_or_default());
         self.rules.set_order(order.collect());
+        self.sorted_by = None;
     }
 
     /// The rules that have an item on the given side, in the current order.
@@ -162,6 +176,7 @@ impl<T> Rules<T> {
     pub fn sort_by(&mut self, mut compare: impl FnMut(Rule<'_, T>, Rule<'_, T>) -> Ordering) {
         let mut order: Vec<Slot> = self.rules.slots().collect();
         order.sort_by(|&left, &right| compare(self.at(left), self.at(right)));
+        self.sorted_by = None;
         self.rules.set_order(order);
     }
 
@@ -203,7 +218,7 @@ impl<T> Rules<T> {
     #[inline]
     pub(crate) fn at(&self, slot: Slot) -> Rule<'_, T> {
         let (ids, records, index) = self.rules.locate(slot);
-        Rule::new(ids, &records[index], &self.origin)
+        Rule::new(ids, &records[index], &self.origin, self.is_negative)
     }
 }
 
@@ -229,7 +244,7 @@ pub(crate) fn send_in_order(
 
 impl<T> Clone for Rules<T> {
     fn clone(&self) -> Self {
-        Self { origin: self.origin.clone(), rules: self.rules.clone() }
+        Self { origin: self.origin.clone(), rules: self.rules.clone(), ..*self }
     }
 }
 
@@ -245,22 +260,6 @@ impl<T: Hash + Eq> Eq for Rules<T> {}
 impl<T: fmt::Debug> fmt::Debug for Rules<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self).finish()
-    }
-}
-
-impl<T: fmt::Display> fmt::Display for Rules<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = self.iter().map(|rule| {
-            [
-                rule.antecedent().to_string(),
-                rule.consequent().to_string(),
-                rule.count().to_string(),
-                format_share(rule.support()),
-                format_share(rule.confidence()),
-                format!("{:.3}", rule.lift()),
-            ]
-        });
-        write_table(f, ["antecedent", "consequent", "count", "support", "confidence", "lift"], 2, rows)
     }
 }
 

@@ -1,16 +1,19 @@
-//! Dropping rules that add nothing, or that chance explains.
+//! Dropping rules that say nothing new.
 
 use std::fmt;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashTable};
+use smallvec::SmallVec;
 
 use super::counts::Counts;
 use super::improvement::{Confidence, Generalisations};
 use super::lattice::Lattice;
 use super::{Rule, Rules};
+use crate::db::AsLabel;
 use crate::interrupt::Interrupt;
-use crate::metrics::Significance;
+use crate::metrics::{Metric, descending_rank};
+use crate::results::Slot;
 use crate::run::{Flow, Held, Run};
 use crate::{Control, Itemsets, Result, TransactionDb};
 
@@ -136,38 +139,56 @@ impl<T: Hash + Eq> Rules<T> {
 }
 
 impl<T> Rules<T> {
-    /// Drops the rules whose sides could share as many baskets by chance, by
-    /// [Fisher's exact test](crate::RuleMetrics::fisher_p).
+    /// Keeps one rule for each itemset, so that no association is listed again as its mirror: the best by
+    /// `metric`, in a tie the more confident, and then the first. They keep their order.
     ///
     /// ```
-    /// use arules::metrics::{Correction, Significance};
-    /// use arules::{RuleQuery, Support, TransactionDb};
+    /// use arules::{Metric, RuleQuery, Support, TransactionDb};
     ///
-    /// let baskets = ["ab"; 20].into_iter().chain(["c"; 20]).chain(["ac"]);
-    /// let mut rules = TransactionDb::from_iter(baskets.map(str::chars)).mine_rules(Support::Count(1), RuleQuery::new())?;
-    /// assert_eq!(rules.len(), 4);
-    /// rules.drop_insignificant(Significance::new(0.01, Correction::Holm).tests(6))?;
-    /// assert_eq!(rules.len(), 2); // a => b and b => a
+    /// let db = TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea"], vec![]]);
+    /// let mut rules = db.mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// rules.drop_mirrors(Metric::Lift); // both have the lift 1.5
+    /// assert_eq!((rules.len(), rules.get(0).unwrap().antecedent().to_string()), (1, "{jam}".into()));
     /// # Ok::<(), arules::Error>(())
     /// ```
-    ///
-    /// # Errors
-    ///
-    /// For a level outside (0, 1], or fewer tests than rules. The rules then stay.
-    pub fn drop_insignificant(&mut self, significance: Significance) -> Result<()> {
-        // Rules of low support mostly share their counts. The cap keeps the table in the cache.
-        const REMEMBERED: usize = 1 << 15;
-        let mut known = HashMap::new();
-        let p_value = |rule: Rule<'_, T>| {
-            if known.len() == REMEMBERED {
-                known.clear();
+    pub fn drop_mirrors(&mut self, metric: Metric) {
+        let (mut best, hasher) = (HashTable::<Slot>::new(), DefaultHashBuilder::default());
+        let hash = |&slot: &Slot| hasher.hash_one(self.at(slot).ids);
+        let rank =
+            |rule: Rule<'_, T>| [metric, Metric::Confidence].map(|by| descending_rank(by.merit(&rule.metrics())));
+        for slot in self.rules.slots() {
+            let is_same_set = |&other: &Slot| self.at(other).ids == self.at(slot).ids;
+            let rival = best.entry(hash(&slot), is_same_set, hash).or_insert(slot).into_mut();
+            if *rival != slot && rank(self.at(slot)) < rank(self.at(*rival)) {
+                *rival = slot;
             }
-            *known.entry(rule.metrics()).or_insert_with_key(crate::RuleMetrics::fisher_p)
-        };
-        let p_values: Vec<f64> = self.iter().map(p_value).collect();
-        let cutoff = significance.cutoff(&p_values)?;
-        let kept: Vec<bool> = p_values.into_iter().map(|p| p <= cutoff).collect();
-        Run::call(&Control::new().memory_budget(u64::MAX), |run| self.retain_marked(&kept, run))
+        }
+        let order = self.rules.slots().filter(|slot| best.find(hash(slot), |other| other == slot).is_some()).collect();
+        self.rules.set_order(order);
+    }
+
+    /// Drops the rules that hold an item together with one of its own `categories`, on any side, as baskets
+    /// with [both products and categories](TransactionDb::flat_map_items) give. Each label is asked about once.
+    ///
+    /// ```
+    /// use arules::{RuleQuery, Support, TransactionDb};
+    ///
+    /// let db = TransactionDb::from_iter([["dairy/milk", "dairy", "bread"]]);
+    /// let mut rules = db.mine_rules(Support::Count(1), RuleQuery::new())?;
+    /// rules.drop_within_category(|label| label.split_once('/').map(|(aisle, _)| aisle));
+    /// assert_eq!(rules.len(), 4); // between bread and each of the others
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn drop_within_category<C>(&mut self, categories: impl FnMut(&T) -> C)
+    where
+        C: IntoIterator<Item: AsLabel<T>>,
+    {
+        let own_ids = |categories: C| self.origin.catalog.known_ids(categories).collect();
+        let categories: Vec<SmallVec<[u32; 4]>> = self.origin.labels().iter().map(categories).map(own_ids).collect();
+        self.retain(|Rule { ids, .. }| {
+            !ids.iter()
+                .any(|id| categories[*id as usize].iter().any(|category| category != id && ids.contains(category)))
+        });
     }
 
     /// Keeps the rules whose position is marked. They all stay if that is interrupted.

@@ -43,7 +43,7 @@ pub struct RuleQuery {
     max_len: usize,
     /// Whether the caller bounded the antecedent or the whole rule, and whether the consequent.
     is_bounded: [bool; 2],
-    pub(super) sides: [SideQuery; 2],
+    pub(crate) sides: [SideQuery; 2],
     filters: Vec<Filter>,
     pub(crate) control: Control,
 }
@@ -199,7 +199,7 @@ impl RuleQuery {
         Ok(places.ids(|place| is_barred(place) || is_full && !place.is_required))
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         Metric::Confidence.check_threshold(self.min_confidence)?;
         self.thresholds.iter().try_for_each(|&(metric, value)| metric.check_threshold(value))?;
         let limits = [
@@ -242,7 +242,7 @@ impl RuleQuery {
         (f64::from(basket_count) / lift.max(1.0) + 1.0) as u32
     }
 
-    pub(super) fn has_filters(&self) -> bool {
+    pub(crate) fn has_filters(&self) -> bool {
         !self.filters.is_empty()
     }
 

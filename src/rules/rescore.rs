@@ -60,6 +60,11 @@ impl<'a, T> Rescored<'a, T> {
         self.rule.consequent()
     }
 
+    /// As [`Rule::is_negative`]. The metrics on both sets of data are then those of the absence.
+    pub fn is_negative(&self) -> bool {
+        self.rule.is_negative()
+    }
+
     /// The metrics on the data that the rule was mined from.
     pub fn training(&self) -> RuleMetrics {
         self.rule.metrics()
@@ -130,7 +135,7 @@ impl<T: Hash + Eq> Rules<T> {
                 consequent_count: lattice.count_at(consequent),
                 basket_count: counts.basket_count(),
             };
-            Ok(map(Rescored { rule, holdout }))
+            Ok(map(Rescored { rule, holdout: if rule.is_negative() { holdout.negated() } else { holdout } }))
         })
     }
 

@@ -21,7 +21,7 @@ const MAX_ANCHORS: usize = 16;
 #[derive(Clone, Copy)]
 pub(crate) struct RuleSearch<'a> {
     pub(crate) query: &'a RuleQuery,
-    pub(super) places: &'a Places,
+    pub(crate) places: &'a Places,
 }
 
 impl RuleSearch<'_> {
@@ -49,6 +49,14 @@ impl RuleSearch<'_> {
             && !query.has_filters()
             && query.is_confident(metrics.count, metrics.antecedent_count)
             && query.admits(metrics)
+    }
+
+    /// Whether the query wants a rule over these ascending `ids`, given that each may stand on its side.
+    pub(crate) fn admits(&self, ids: &[u32], metrics: &RuleMetrics) -> bool {
+        ids.len() >= self.query.min_len
+            && self.places.required.iter().all(|id| ids.binary_search(id).is_ok())
+            && self.query.is_confident(metrics.count, metrics.antecedent_count)
+            && self.query.admits(metrics)
     }
 
     /// The sets, and their subsets, from which rules of at least `min_count` can come. A `watcher` is as

@@ -14,7 +14,7 @@ pub enum Side {
 
 /// What a query says of one side's items.
 #[derive(Clone, Debug, Default)]
-pub(super) struct SideQuery {
+pub(crate) struct SideQuery {
     pub(super) allowed: Vec<Selection>,
     pub(super) required: Vec<Selection>,
     pub(super) excluded: Vec<Selection>,
@@ -22,23 +22,23 @@ pub(super) struct SideQuery {
 
 /// Where an item may stand.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Place {
+pub(crate) struct Place {
     /// By [`Side`].
-    pub(super) is_barred: [bool; 2],
+    pub(crate) is_barred: [bool; 2],
     pub(super) is_required: bool,
 }
 
 /// Both sides' constraints.
 #[derive(Default)]
-pub(super) struct Places {
+pub(crate) struct Places {
     /// By [`Side`]. Both have no length if there are no constraints.
     barred: [ItemMarks; 2],
     /// The items that every rule holds, ascending.
-    pub(super) required: Vec<u32>,
+    pub(crate) required: Vec<u32>,
 }
 
 impl Places {
-    pub(super) fn new<T>(sides: &[SideQuery; 2], origin: &Origin<T>) -> Result<Self> {
+    pub(crate) fn new<T>(sides: &[SideQuery; 2], origin: &Origin<T>) -> Result<Self> {
         if sides.iter().all(|side| side.allowed.is_empty() && side.required.is_empty() && side.excluded.is_empty()) {
             return Ok(Self::default());
         }
@@ -59,7 +59,7 @@ impl Places {
         self.barred[0].is_empty()
     }
 
-    pub(super) fn of(&self, id: u32) -> Place {
+    pub(crate) fn of(&self, id: u32) -> Place {
         let is_barred = self.barred.each_ref().map(|barred| barred.contains(id as usize));
         Place { is_barred, is_required: self.required.binary_search(&id).is_ok() }
     }

@@ -80,7 +80,7 @@ impl<'a, T> RuleSource<'a, T> {
             let collector = Collector::new(run);
             self.send(query, run, &collector).map(|()| collector.into_store())?
         };
-        Ok(rules.map(|rules| Rules { origin: self.origin().clone(), rules }))
+        Ok(rules.map(|rules| Rules::new(self.origin().clone(), rules)))
     }
 
     pub(super) fn mine(self, query: &RuleQuery) -> Result<Rules<T>> {

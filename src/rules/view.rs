@@ -85,24 +85,33 @@ pub struct Rule<'a, T> {
     pub(crate) ids: &'a [u32],
     pub(crate) record: &'a RuleRecord,
     origin: &'a Origin<T>,
+    is_negative: bool,
 }
 
 impl<'a, T> Rule<'a, T> {
     #[inline]
-    pub(super) fn new(batch: &'a [u32], record: &'a RuleRecord, origin: &'a Origin<T>) -> Self {
-        Self { ids: record.ids(batch), record, origin }
+    pub(super) fn new(batch: &'a [u32], record: &'a RuleRecord, origin: &'a Origin<T>, is_negative: bool) -> Self {
+        Self { ids: record.ids(batch), record, origin, is_negative }
+    }
+
+    /// Whether the rule predicts the *absence* of its consequent's one item, as only
+    /// [`Strongest::negative`](crate::Strongest::negative) finds. Its counts and metrics are then those of that
+    /// absence, and it prints as `{tea} => no coffee`.
+    #[inline]
+    pub fn is_negative(&self) -> bool {
+        self.is_negative
     }
 
     /// The items of the left side, the condition.
     #[inline]
     pub fn antecedent(&self) -> RuleSide<'a, T> {
-        RuleSide { ids: self.ids, positions: self.record.antecedent, origin: self.origin }
+        RuleSide { ids: self.ids, positions: self.record.antecedent, origin: self.origin, is_absent: false }
     }
 
-    /// The items of the right side, the prediction.
+    /// The items of the right side, the prediction; for a [negative](Self::is_negative) rule, the one that is absent.
     #[inline]
     pub fn consequent(&self) -> RuleSide<'a, T> {
-        RuleSide { ids: self.ids, positions: self.record.consequent, origin: self.origin }
+        RuleSide { ids: self.ids, positions: self.record.consequent, origin: self.origin, is_absent: self.is_negative }
     }
 
     /// The items of either side.
@@ -161,7 +170,7 @@ impl<T: Hash + Eq> PartialEq for Rule<'_, T> {
         let same = |mut left: RuleSide<'_, T>, right: RuleSide<'_, T>| {
             left.len() == right.len() && left.all(|item| right.contains(item))
         };
-        self.metrics() == other.metrics()
+        (self.metrics(), self.is_negative) == (other.metrics(), other.is_negative)
             && same(self.antecedent(), other.antecedent())
             && same(self.consequent(), other.consequent())
     }
@@ -197,11 +206,13 @@ impl<T: fmt::Display> fmt::Display for Rule<'_, T> {
 }
 
 /// An iterator over the labels on one side of a [`Rule`], in the order of
-/// [`TransactionDb::labels`](crate::TransactionDb::labels). It prints as `{tea, jam}`.
+/// [`TransactionDb::labels`](crate::TransactionDb::labels). It prints as `{tea, jam}`, or as `no tea` if it is
+/// the consequent of a [negative](Rule::is_negative) rule.
 pub struct RuleSide<'a, T> {
     ids: &'a [u32],
     positions: u32,
     origin: &'a Origin<T>,
+    is_absent: bool,
 }
 
 impl<T> RuleSide<'_, T> {
@@ -248,13 +259,17 @@ impl<T> Clone for RuleSide<'_, T> {
 
 impl<T: fmt::Debug> fmt::Debug for RuleSide<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if self.is_absent { "no " } else { "" })?;
         f.debug_set().entries(self.clone()).finish()
     }
 }
 
 impl<T: fmt::Display> fmt::Display for RuleSide<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_set(self.clone(), f)
+        match self.clone().next().filter(|_| self.is_absent) {
+            Some(label) => f.pad(&format!("no {label}")),
+            None => write_set(self.clone(), f),
+        }
     }
 }
 
@@ -271,7 +286,7 @@ impl<'a, T> Iterator for RuleBatch<'a, T> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.records.next().map(|record| Rule::new(self.ids, record, self.origin))
+        self.records.next().map(|record| Rule::new(self.ids, record, self.origin, false))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

@@ -11,6 +11,7 @@
 mod columns;
 mod flat_rows;
 mod fp_tree;
+mod item_rows;
 mod masks;
 mod occurrences;
 mod projection;
@@ -21,6 +22,7 @@ use crate::run::Flow;
 
 pub(crate) use columns::{AlignedWords, Columns};
 pub(crate) use fp_tree::FpTree;
+pub(crate) use item_rows::{ItemRows, PrefixRows};
 pub(crate) use masks::MaskRows;
 pub(crate) use occurrences::Occurrences;
 pub(crate) use projection::Projection;

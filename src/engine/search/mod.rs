@@ -16,6 +16,7 @@ use crate::run::{Flow, Run, Sink};
 use crate::simd::{BLOCK_WORDS, Kernels, dispatch};
 use counter::{BlockCounter, Wide, WideCounter, WordCounter};
 use levels::{Branch, Layout, Level, LevelBuilder, parent_and_child};
+pub(super) use root::prefers_columns;
 pub(crate) use root::{is_sparse, search, search_share};
 use walk::{Pause, Walk};
 

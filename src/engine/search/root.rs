@@ -101,3 +101,9 @@ pub(crate) fn is_sparse(baskets: &Baskets, goal: Goal) -> bool {
     let shape = Shape { tail: width, width, whole_rows: goal.target != Target::All };
     width > 0 && !cost::prefer_columns(shape, baskets.row_count(), entry_bound(baskets, frequent))
 }
+
+/// Whether counting all pairs of the ranked items is quicker in bit columns than in gathered rows.
+pub(in crate::engine) fn prefers_columns(ranking: &Ranking<'_>) -> bool {
+    ranking.candidates.is_empty()
+        || cost::prefer_columns(ranking.shape(true), ranking.row_count(), ranking.entry_count())
+}

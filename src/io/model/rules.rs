@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::lists::{check_count, open_chunk, streamed, take_set};
-use super::record::{Body, Flaw, Model, NoBody, ensure};
+use super::record::{Body, Flaw, Model, ensure};
 use crate::branchless::set_bits;
 use crate::db::Origin;
 use crate::itemsets::LONGEST_SET;
@@ -17,6 +17,12 @@ pub(super) struct RulesBody<Counts = Vec<[u32; 5]>, Items = Vec<u32>> {
     /// Each rule's antecedent length, consequent length, count, antecedent count and consequent count.
     rules: Counts,
     items: Items,
+}
+
+/// Format 2, for negative rules. No release that knows only format 1 can take them for positive ones.
+#[derive(Serialize, Deserialize)]
+pub(super) struct NegativeBody<Rules = RulesBody> {
+    negative: Rules,
 }
 
 impl RulesBody {
@@ -61,7 +67,7 @@ impl RulesBody {
             });
         }
         ensure(items.is_empty(), "some items belong to no rule")?;
-        Ok(Rules { origin, rules: Store::new(chunks) })
+        Ok(Rules::new(origin, Store::new(chunks)))
     }
 }
 
@@ -73,27 +79,37 @@ fn ids_at<T>(rule: Rule<'_, T>, positions: u32) -> impl Iterator<Item = u32> {
 impl<T> Model for Rules<T> {
     type Label = T;
     type V1 = RulesBody;
-    type V2 = NoBody;
+    type V2 = NegativeBody;
     const KIND: u8 = b'R';
-    const NEWEST_FORMAT: u32 = 1;
+    const NEWEST_FORMAT: u32 = 2;
 
     fn origin(&self) -> &Origin<T> {
         &self.origin
     }
 
     fn body(&self) -> Body<impl Serialize, impl Serialize> {
-        Body::<_, NoBody>::V1(RulesBody::of(self))
+        let body = RulesBody::of(self);
+        if self.is_negative { Body::V2(NegativeBody { negative: body }) } else { Body::V1(body) }
     }
 
-    fn from_body(origin: Origin<T>, Body::V1(body): Body<RulesBody, NoBody>) -> Result<Self, Flaw> {
-        body.into_rules(origin)
+    fn from_body(origin: Origin<T>, body: Body<RulesBody, NegativeBody>) -> Result<Self, Flaw> {
+        match body {
+            Body::V1(body) => body.into_rules(origin),
+            Body::V2(body) => body.negative.into_rules(origin).map(|rules| Rules { is_negative: true, ..rules }),
+        }
     }
 
     fn check(&self) -> Result<(), Flaw> {
         self.iter().try_for_each(|rule| {
             let RuleRecord { antecedent, consequent, count, antecedent_count, consequent_count, .. } = *rule.record;
             check_count(ids_at(rule, antecedent), antecedent_count, &self.origin)?;
-            check_count(ids_at(rule, consequent), consequent_count, &self.origin)?;
+            if self.is_negative {
+                let absences =
+                    ids_at(rule, consequent).map(|id| self.origin.basket_count - self.origin.item_counts[id as usize]);
+                ensure(absences.eq([consequent_count]), "a negative rule's consequent is not the absence of one item")?;
+            } else {
+                check_count(ids_at(rule, consequent), consequent_count, &self.origin)?;
+            }
             let metrics = RuleMetrics::from_counts(
                 count.into(),
                 antecedent_count.into(),

@@ -14,6 +14,7 @@ pub(super) struct FimiRules<'a> {
     pub(super) simd: SimdLevel,
     pub(super) labels: &'a LabelTexts,
     pub(super) basket_count: u32,
+    pub(super) is_negative: bool,
 }
 
 impl Output<RuleRecord> for FimiRules<'_> {
@@ -49,6 +50,7 @@ impl Sink<RuleRecord> for RuleFormatter<'_> {
 impl RuleFormatter<'_> {
     #[inline(always)]
     fn format(&mut self, _simd: impl Kernels, ids: &[u32], rules: &[RuleRecord]) -> Flow {
+        let (arrow, arrow_len) = if self.output.is_negative { (b"=>! ", 4) } else { (b"=>  ", 3) };
         for rules in rules.chunk_by(|left, right| left.start == right.start) {
             let set = rules[0].ids(ids);
             for (position, &id) in set.iter().enumerate() {
@@ -70,8 +72,8 @@ impl RuleFormatter<'_> {
                     next = position + 1;
                 }
                 append(self.set.get(next, set.len()));
-                line[end..end + 3].copy_from_slice(b"=> ");
-                end += 3;
+                line[end..end + 4].copy_from_slice(arrow);
+                end += arrow_len;
                 for position in set_bits(rule.consequent.into()) {
                     let (label, len) = self.set.get(position, position + 1);
                     copy_padded::<_, 16>(label, len, &mut line[end..]);

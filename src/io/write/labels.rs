@@ -78,7 +78,7 @@ pub(super) fn unwritable(label: &str, reason: &'static str) -> Error {
 
 fn is_plain_word(label: &str) -> bool {
     !label.is_empty()
-        && label != "=>"
+        && !["=>", "=>!"].contains(&label)
         && !label.starts_with('"')
         && !label.contains(|letter: char| letter <= ' ' || letter.is_whitespace())
 }

@@ -129,7 +129,8 @@ impl Writer {
         })
     }
 
-    /// Writes collected rules in their current order.
+    /// Writes collected rules in their current order. [Negative](crate::Rule::is_negative) ones have a
+    /// field `negative`, which is `true`, and in FIMI the arrow `=>!`.
     ///
     /// # Errors
     ///
@@ -137,7 +138,8 @@ impl Writer {
     pub fn write_rules<'a, T: Display>(&self, to: impl Into<Destination<'a>>, rules: &Rules<T>) -> Result<()> {
         Run::call(&Control::new(), |run| {
             let job = Assignment { to: to.into(), origin: &rules.origin, items: rules.items_used(), run };
-            self.send_rules(job, |output| send_in_order(&rules.rules, rules.rules.slots(), output)).map(drop)
+            self.send_rules(job, rules.is_negative, |output| send_in_order(&rules.rules, rules.rules.slots(), output))
+                .map(drop)
         })
     }
 
@@ -201,7 +203,7 @@ impl Writer {
         source.check(&query)?;
         Run::call(&query.control, |run| {
             let job = Assignment { to: to.into(), origin: source.origin(), items: source.possible_items()?, run };
-            self.send_rules(job, |output| source.send(&query, run, output))
+            self.send_rules(job, false, |output| source.send(&query, run, output))
         })
     }
 
@@ -245,13 +247,14 @@ impl Writer {
     fn send_rules<T: Display>(
         &self,
         job: Assignment<'_, '_, T>,
+        is_negative: bool,
         produce: impl FnOnce(&dyn Output<RuleRecord>) -> Flow,
     ) -> Result<StreamSummary> {
         let (simd, basket_count, fields) =
-            (job.run.tuning().simd, job.origin.basket_count, &rows::rule_fields(&self.metrics));
+            (job.run.tuning().simd, job.origin.basket_count, &rows::rule_fields(is_negative, &self.metrics));
         self.send(job, fields, |gate, labels| match self.format {
-            Format::Fimi => produce(&FimiRules { gate, simd, labels, basket_count }),
-            _ => produce(&self.rows(gate, labels, fields, basket_count)),
+            Format::Fimi => produce(&FimiRules { gate, simd, labels, basket_count, is_negative }),
+            _ => produce(&Rows { is_negative, ..self.rows(gate, labels, fields, basket_count) }),
         })
     }
 
@@ -262,7 +265,15 @@ impl Writer {
         fields: &'a [&'static str],
         basket_count: u32,
     ) -> Rows<'a> {
-        Rows { gate, labels, is_json: self.format == Format::JsonLines, fields, metrics: &self.metrics, basket_count }
+        Rows {
+            gate,
+            labels,
+            is_json: self.format == Format::JsonLines,
+            fields,
+            metrics: &self.metrics,
+            basket_count,
+            is_negative: false,
+        }
     }
 
     /// Writes the header, lets `produce` write lines from any thread, and tells how that ended.

@@ -18,8 +18,12 @@ pub(super) fn set_fields() -> Vec<&'static str> {
 }
 
 /// The names of a rule's fields.
-pub(super) fn rule_fields(metrics: &[Metric]) -> Vec<&'static str> {
-    RULE_FIELDS.into_iter().chain(metrics.iter().map(|metric| metric.name())).collect()
+pub(super) fn rule_fields(is_negative: bool, metrics: &[Metric]) -> Vec<&'static str> {
+    RULE_FIELDS
+        .into_iter()
+        .chain(is_negative.then_some("negative"))
+        .chain(metrics.iter().map(|metric| metric.name()))
+        .collect()
 }
 
 /// Writes one row for each itemset or rule.
@@ -30,6 +34,7 @@ pub(super) struct Rows<'a> {
     pub(super) fields: &'a [&'static str],
     pub(super) metrics: &'a [Metric],
     pub(super) basket_count: u32,
+    pub(super) is_negative: bool,
 }
 
 impl<R> Output<R> for Rows<'_>
@@ -74,6 +79,10 @@ impl Sink<RuleRecord> for RowFormatter<'_> {
             }
             for count in [rule.count, rule.antecedent_count, rule.consequent_count, self.output.basket_count] {
                 self.count(count);
+            }
+            if self.output.is_negative {
+                self.start_field();
+                self.row.extend_from_slice(b"true");
             }
             for metric in self.output.metrics {
                 self.number(metric.of(&metrics));
