@@ -32,6 +32,9 @@ fn lists_among_the_labels_are_refused_but_names_with_commas_are_not() {
     let lists = lines(40, |row| format!("{},\"{}\"", row / 2, basket(row, ", ")));
     refuses(&Reader::long().header(false), lists, 2, &["option `list_separator`"]);
     refuses(&Reader::baskets(), "tea,\"1,2,4\"\njam,\"1,2,5\"\negg,\"2,4,9\"", 1, &["baskets of one item"]);
+    refuses(&Reader::table(), "year,goods\n1,\"['a', 'b']\"\n2,['a']", None, &["list", "basket layout"]);
+    refuses(&Reader::table(), "goods\n\"a,b\"\n\"a,c\"\na", None, &["list", "basket layout"]);
+    refuses(&Reader::baskets().header(true), "list,n\n\"a,b\",9\n\"a,c\",5\n\"d,e\",1", 2, &["amounts"]);
     let names =
         lines(40, |row| format!("{},\"{}, {}\"", row / 2, GOODS[row % 7], ["fresh", "dried, organic"][row % 2]));
     assert_eq!(Reader::long().header(false).read(names.as_bytes()).unwrap().db().labels().len(), 14);
@@ -92,6 +95,7 @@ fn other_formats_are_named() {
         ("{\"id\": 1, \"items\": [\"a\", \"b\"]}\n{\"id\": 2}", "JSON"),
         ("[[\"a\", \"b\"], [\"a\"]]", "JSON"),
         (&format!("[\n{}[]]", "  [\"tea\", \"jam\"],\n".repeat(9000)), "JSON"),
+        (&format!("[{}[]]", "[\"tea\", \"jam\"],".repeat(9000)), "JSON"),
         ("<!DOCTYPE html>\n<html>", "HTML"),
         ("version https://git-lfs.github.com/spec/v1\noid 1", "Git LFS"),
     ] {
@@ -99,6 +103,8 @@ fn other_formats_are_named() {
             .iter()
             .for_each(|reader| refuses(reader, file, 1, &[format]));
     }
+    let long_list = format!("[{}]", (0..20_000).map(|item| item.to_string()).collect::<Vec<_>>().join(","));
+    assert_eq!(Reader::baskets().read(long_list.as_bytes()).unwrap().db().labels().len(), 20_000);
     for line in ["1 2:9.5:2.5 7", "1(0.5) 2(0.4)", "1[2] -1 -2 SUtility:6", "1 2|7"] {
         refuses(&Reader::fimi(), format!("{line}\n{line}"), 1, &["SPMF"]);
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::text::{Text, split_lines};
+use super::text::{HEAD_BYTES, Text, split_lines};
 use super::{FileLayout, Reader};
 use crate::Result;
 use crate::error::file::suspicious;
@@ -72,13 +72,13 @@ fn is_json(head: &str) -> bool {
     if !head.starts_with(['[', '{']) {
         return false;
     }
-    let mut values = serde_json::Deserializer::from_str(head).into_iter::<Value>();
+    let (start, is_nested) =
+        (&head.as_bytes()[..head.len().min(HEAD_BYTES)], head[1..].trim_start().starts_with(['[', '{']));
+    let mut values = serde_json::Deserializer::from_slice(start).into_iter::<Value>();
     match values.next() {
         Some(Ok(Value::Object(fields))) => !fields.is_empty(),
-        Some(Ok(Value::Array(items))) => {
-            items.iter().any(|item| item.is_array() || item.is_object()) || head[..values.byte_offset()].contains('\n')
-        }
-        Some(Err(error)) => error.is_eof(),
+        Some(Ok(Value::Array(_))) => is_nested || start[..values.byte_offset()].contains(&b'\n'),
+        Some(Err(error)) => error.is_eof() && (is_nested || start[0] == b'{' || start.contains(&b'\n')),
         _ => false,
     }
 }

@@ -66,17 +66,16 @@ fn chance_as_basket(read: &Loader<'_>, cells: &[Counted<'_>]) -> f64 {
     /// A cell that does recur outweighs one or two that do not.
     const RECURS: f64 = 20.0;
     let uses_below = |most| read.uses(|seen| read.evidence.positions[seen.item] != 0 && seen.count <= most) as f64;
-    let new_anywhere = (uses_below(1) + 0.5) / (uses_below(u64::MAX) + 1.0);
+    let new_anywhere = || (uses_below(1) + 0.5) / (uses_below(u64::MAX) + 1.0);
     let chance = |(position, seen): (usize, &Counted<'_>)| {
+        if !is_lone(read, seen) && (cells.len() == 1 || read.evidence.positions[seen.item] >> position & 1 == 1) {
+            return RECURS;
+        }
         let (values, rows) = read.column(position);
         let spelling = Spelling::of_nearly_all(values.iter().map(|seen| Spelling::of(seen.label)));
         let heads_numbers = spelling.is_some_and(|kind| kind < Spelling::Code && kind < Spelling::of(seen.label));
         let new_here = if heads_numbers { 1.0 } else { values.len() as f64 + 1.0 } / (rows as f64 + 1.0);
-        match read.evidence.positions[seen.item] >> position & 1 {
-            _ if is_lone(read, seen) => new_here.min(new_anywhere),
-            0 if cells.len() > 1 => new_here,
-            _ => RECURS,
-        }
+        if is_lone(read, seen) { new_here.min(new_anywhere()) } else { new_here }
     };
     cells.iter().take(POSITIONS).enumerate().map(chance).product()
 }
@@ -96,8 +95,7 @@ pub(super) fn records(read: &Loader<'_>) -> Result<()> {
 /// different and in no other column.
 pub(super) fn id_column(read: &Loader<'_>) -> Result<()> {
     let (rows, spellings) = (read.column(0).1, Vec::from_iter(read.labels().map(|seen| Spelling::of(seen.label))));
-    // Among a few rows, any column may stand out by chance; ids come first.
-    let columns = (0..if rows < MANY_ROWS { 1 } else { POSITIONS }).map(|position| (position, read.column(position)));
+    let columns = (0..POSITIONS).map(|position| (position, read.column(position)));
     for (position, (values, filled)) in columns.take_while(|(_, (_, filled))| rows >= 3 && filled * 10 >= rows * 9) {
         let is_own = |seen: &Counted<'_>| read.evidence.positions[seen.item] == 1 << position;
         let (distinct, others) = (values.len() as u64, read.uses(|seen| !is_own(&seen)));
@@ -109,7 +107,9 @@ pub(super) fn id_column(read: &Loader<'_>) -> Result<()> {
         });
         let is_apart = values.iter().filter(|seen| is_own(seen)).count() * 20 >= values.len() * 19;
         let all_differ = distinct * 20 >= filled * 19 && others >= 2 * (read.builder.item_count() as u64 - distinct);
-        if others * 10 >= rows * 9 && (is_alien || all_differ && (spelling.is_some() || rows >= 10) && is_apart) {
+        // Among a few rows, the values of any column may differ by chance; ids come first.
+        let is_telling = rows >= MANY_ROWS || position == 0 && (spelling.is_some() || rows >= 10);
+        if others * 10 >= rows * 9 && (is_alien || all_differ && is_apart && is_telling) {
             let top = read.evidence.top_rows.first().and_then(|row| row.items.get(position));
             return refuse_ids(read, top.map_or(values[0], |&item| read.label(item)));
         }

@@ -46,7 +46,6 @@ pub(super) fn unsplit_lists(read: &Loader<'_>) -> Result<()> {
     };
     let are_many =
         is_many(marked.iter().filter(|seen| seen.label.starts_with(ENCLOSERS) || is_torn(seen.label)).count());
-    let opens_list = |label: &str| ["['", "[\"", "{'", "{\"", "('", "(\""].iter().any(|start| label.contains(start));
     let torn = marked.iter().copied().find(|seen| is_torn(seen.label) && (are_many || opens_list(seen.label)));
     let remedy = "put each list in one quoted cell, as `tea,jam` or a JSON array; for quoted labels between blanks, \
                   use the basket layout and option `blank_separator`";
@@ -95,4 +94,19 @@ pub(super) fn not_fimi(read: &Loader<'_>) -> Result<()> {
     let is_title = read.baskets() > 3 && odd.iter().all(|seen| seen.count == 1 && line(seen.item) == line(0));
     let title = odd.first().filter(|first| is_title && first.item == 0 && !first.label.contains(char::is_numeric));
     refuse(read, title.copied(), "looks like a title", "use option `skip_rows`")
+}
+
+/// Most records have a value that is a list, which would be one category.
+pub(super) fn list_values(read: &Loader<'_>) -> Result<()> {
+    let has_one_column = read.uses(|_| true) <= read.baskets();
+    let is_list = |seen: Counted<'_>| {
+        opens_list(seen.label) || has_one_column && seen.label.contains(SEPARATORS) && !seen.label.ends_with([')', ']'])
+    };
+    let example = read.labels().find(|&seen| is_list(seen)).filter(|_| read.uses(is_list) * 2 > read.baskets());
+    let remedy = "read that column in the basket layout, with option `item_column`, or use option `skip_column`";
+    refuse(read, example, "looks like a list, as in most rows", remedy)
+}
+
+fn opens_list(label: &str) -> bool {
+    ["['", "[\"", "{'", "{\"", "('", "(\""].iter().any(|start| label.contains(start))
 }

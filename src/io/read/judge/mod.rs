@@ -9,7 +9,7 @@ use super::loader::{Counted, Loader};
 use crate::Result;
 use crate::error::file::suspicious;
 use columns::{assumed_header, header, id_column, records, serials};
-use labels::{not_fimi, nothing_to_mine, unsplit_lists};
+use labels::{list_values, not_fimi, nothing_to_mine, unsplit_lists};
 
 /// So many baskets of one item, or so many rows of one length, are no accident.
 const MANY_ROWS: u64 = 20;
@@ -21,7 +21,8 @@ pub(super) fn judge(read: &Loader<'_>) -> Result<()> {
         FileLayout::Baskets if !read.options.item_columns.is_empty() => &[unsplit_lists, nothing_to_mine, header],
         FileLayout::Baskets => &[unsplit_lists, nothing_to_mine, header, records, id_column, serials],
         FileLayout::Long => &[unsplit_lists, assumed_header, nothing_to_mine],
-        FileLayout::OneHot | FileLayout::Table | FileLayout::Arff => &[nothing_to_mine, assumed_header],
+        FileLayout::Table => &[nothing_to_mine, assumed_header, list_values],
+        FileLayout::OneHot | FileLayout::Arff => &[nothing_to_mine],
     };
     rules.iter().try_for_each(|rule| rule(read))
 }
