@@ -45,7 +45,7 @@ pub(super) fn refuse_binary(start: &[u8]) -> Result<()> {
 pub(super) fn refuse_other_text(text: &mut Text<'_>, options: &Reader) -> Result<()> {
     let line = text.line;
     let head = text.head()?.trim_start();
-    let first = split_lines(head).map(str::trim).find(|line| !line.is_empty() && !line.starts_with("%"));
+    let first = split_lines(head).map(str::trim).find(|line| !line.is_empty() && !line.starts_with('%'));
     let starts = |marks: &[&str]| {
         marks.iter().any(|mark| {
             first.and_then(|line| line.get(..mark.len())).is_some_and(|start| start.eq_ignore_ascii_case(mark))

@@ -29,6 +29,8 @@ pub(in crate::io::read) struct Schema<'a> {
     lengths: (usize, usize),
     /// The columns of each of the options' filters.
     filters: Vec<Vec<usize>>,
+    /// Whether every row counts once: there are no filters, quantities or weights.
+    is_unweighed: bool,
     quantity: Option<usize>,
     weight: Option<usize>,
 }
@@ -63,6 +65,9 @@ impl<'a> Schema<'a> {
             filters: options.filters.iter().map(|filter| find_all(&filter.columns)).collect::<Result<_>>()?,
             quantity: options.quantity_column.as_ref().map(find).transpose()?,
             weight: options.weight_column.as_ref().map(find).transpose()?,
+            is_unweighed: options.filters.is_empty()
+                && options.quantity_column.is_none()
+                && options.weight_column.is_none(),
             names,
         };
         schema.skipped.extend(schema.quantity.into_iter().chain(schema.weight));
@@ -140,9 +145,10 @@ impl<'a> Schema<'a> {
             let cells = if row.extent() > most { row.extent() } else { row.len() };
             return Err(FileErrorKind::RowWidth { cells, columns: self.width }.at(row.line()));
         }
-        let mut unnamed = self.unnamed.iter().take_while(|&&index| index < row.extent());
-        if let Some(index) = unnamed.find(|&&index| !row.cell(index).is_empty()) {
-            return Err(FileErrorKind::UnnamedColumn { position: index + 1 }.at(self.line));
+        for &index in &self.unnamed[..self.unnamed.len().min(row.extent())] {
+            if !row.cell(index).is_empty() {
+                return Err(FileErrorKind::UnnamedColumn { position: index + 1 }.at(self.line));
+            }
         }
         if self.names.len() > 1 && row.cell(1) == self.names[1] && self.is_header_again(row) {
             return Err(suspicious(
@@ -165,8 +171,7 @@ impl<'a> Schema<'a> {
     /// How many times a row counts: 0 if a filter or its quantity leaves it out.
     #[inline(always)]
     pub(super) fn weigh(&self, row: CellRow<'_>) -> Result<u64> {
-        let is_plain = self.filters.is_empty() & self.quantity.is_none() & self.weight.is_none();
-        if is_plain { Ok(1) } else { self.weigh_by_options(row) }
+        if self.is_unweighed { Ok(1) } else { self.weigh_by_options(row) }
     }
 
     #[inline(never)]

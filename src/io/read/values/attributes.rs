@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::bins::{Binning, Bins};
 use super::number::{is_code, is_inexact, parse_number, resembles_number};
-use super::ranges::{Ranges, Weighted};
+use super::ranges::Ranges;
 use crate::db::{Catalog, MAX_BASKETS, check_entries};
 use crate::io::FileErrorKind;
 use crate::io::read::evidence::Spot;
@@ -50,12 +50,16 @@ struct Attribute<'a> {
 struct Value {
     code: u32,
     number: Option<f64>,
+    rows: u64,
 }
 
 /// The numbers of a column that has too many to look up.
+#[derive(Default)]
 struct ListedCells {
     code: u32,
-    numbers: Vec<Weighted>,
+    numbers: Vec<f64>,
+    /// The multiplicity of each number's row, at the end and if any row has one.
+    weights: Vec<u32>,
     /// Each followed by a line end. A later cell may yet show that they are no quantities.
     texts: String,
 }
@@ -120,14 +124,14 @@ impl<'a> Attributes<'a> {
             && !self.options.means_absent(text)
             && let Some(number) = parse_number(text, self.options.decimal_comma).filter(|_| !is_code(text))
         {
-            listed.numbers.push((number, 1));
+            listed.numbers.push(number);
             listed.texts.push_str(text);
             listed.texts.push('\n');
             self.codes.push(listed.code);
             return Ok(());
         }
         let Some(index) = attribute.texts.id(text) else { return self.push_new(column, text, line) };
-        self.codes.push(attribute.values[index as usize].code);
+        self.codes.push(attribute.values[index as usize].count());
         Ok(())
     }
 
@@ -149,14 +153,14 @@ impl<'a> Attributes<'a> {
                     .get_or_insert_with(|| Box::new((attribute.values.len() as u32, Spot { file: self.file, line })));
             }
             attribute.binning.take_if(|_| is_code(&text) && !attribute.must_be_numeric);
-            attribute.values.push(Value { code: new_code(Meaning::Item(0)), number });
+            attribute.values.push(Value { code: new_code(Meaning::Item(0)), number, rows: 0 });
             attribute.texts.insert(text.into_owned())
         });
         if attribute.values.len() > MAX_NUMBER_TEXTS && attribute.is_numeric() && attribute.listed.is_none() {
             let code = new_code(Meaning::NextOfColumn(column as u32));
-            attribute.listed = Some(Box::new(ListedCells { code, numbers: Vec::new(), texts: String::new() }));
+            attribute.listed = Some(Box::new(ListedCells { code, ..Default::default() }));
         }
-        self.codes.push(attribute.values[index as usize].code);
+        self.codes.push(attribute.values[index as usize].count());
         Ok(())
     }
 
@@ -171,19 +175,17 @@ impl<'a> Attributes<'a> {
 
     /// Settles the columns and adds the rows as baskets.
     pub(in crate::io::read) fn finish(mut self, loader: &mut Loader<'_>) -> Result<()> {
-        let weights = if self.columns.iter().any(Attribute::is_numeric) { self.weigh_codes() } else { Vec::new() };
+        let weights = self.rows.iter().any(|&(_, multiplicity)| multiplicity != 1).then(|| self.weigh_codes());
         let mut listed_items = Vec::new();
         for (attribute, name) in self.columns.into_iter().zip(self.names.labels()) {
-            listed_items.push(attribute.settle(name, &weights, &mut self.meanings, loader)?.into_iter());
+            listed_items.push(attribute.settle(name, weights.as_deref(), &mut self.meanings, loader)?.into_iter());
         }
         let (mut start, mut basket) = (0, Vec::new());
         for (end, multiplicity) in self.rows {
             basket.clear();
-            basket.extend(self.codes[start..end as usize].iter().filter_map(|&code| {
-                match self.meanings[code as usize] {
-                    Meaning::Item(item) => Some(item),
-                    Meaning::NextOfColumn(column) => listed_items[column as usize].next(),
-                }
+            basket.extend(self.codes[start..end as usize].iter().map(|&code| match self.meanings[code as usize] {
+                Meaning::Item(item) => item,
+                Meaning::NextOfColumn(column) => listed_items[column as usize].next().unwrap_or_default(),
             }));
             loader.add_basket(&basket, multiplicity.into())?;
             start = end as usize;
@@ -194,27 +196,27 @@ impl<'a> Attributes<'a> {
     /// Gives each listed number the multiplicity of its row, and tells each code's total.
     fn weigh_codes(&mut self) -> Vec<u64> {
         let (mut weights, mut start) = (vec![0; self.meanings.len()], 0);
-        if self.rows.iter().all(|&(_, multiplicity)| multiplicity == 1) {
-            self.codes.iter().for_each(|&code| weights[code as usize] += 1);
-            return weights;
-        }
-        let mut listed: Vec<_> = self
-            .columns
-            .iter_mut()
-            .map(|column| column.listed.iter_mut().flat_map(|listed| &mut listed.numbers))
-            .collect();
         for &(end, multiplicity) in &self.rows {
             for &code in &self.codes[start..end as usize] {
                 weights[code as usize] += u64::from(multiplicity);
                 if let Meaning::NextOfColumn(column) = self.meanings[code as usize]
-                    && let Some((_, weight)) = listed[column as usize].next()
+                    && let Some(listed) = &mut self.columns[column as usize].listed
                 {
-                    *weight = multiplicity.into();
+                    listed.weights.push(multiplicity);
                 }
             }
             start = end as usize;
         }
         weights
+    }
+}
+
+impl Value {
+    /// Counts one more row, and gives the code.
+    #[inline(always)]
+    fn count(&mut self) -> u32 {
+        self.rows += 1;
+        self.code
     }
 }
 
@@ -245,13 +247,11 @@ impl Attribute<'_> {
     fn settle(
         mut self,
         name: &str,
-        weights: &[u64],
+        weights: Option<&[u64]>,
         meanings: &mut [Meaning],
         loader: &mut Loader<'_>,
     ) -> Result<Vec<u32>> {
-        let (mut numbers, listed_texts) =
-            self.listed.take().map(|listed| (listed.numbers, listed.texts)).unwrap_or_default();
-        let (listed, earlier_items) = (numbers.len(), loader.builder.item_count());
+        let (listed, earlier_items) = (self.listed.take().unwrap_or_default(), loader.builder.item_count());
         let item =
             |value: &dyn Display, loader: &mut Loader<'_>| match loader.builder.intern(format!("{name}={value}"))? {
                 item if (item as usize) < earlier_items => {
@@ -261,23 +261,24 @@ impl Attribute<'_> {
             };
 
         if let Some(binning) = self.binning.filter(|_| self.is_numeric()) {
-            numbers.extend(self.values.iter().filter_map(|value| Some((value.number?, weights[value.code as usize]))));
-            if let Some(ranges) = Ranges::new(binning, &numbers) {
+            let weight = |value: &Value| weights.map_or(value.rows, |weights| weights[value.code as usize]);
+            let looked_up = self.values.iter().filter_map(|value| Some((value.number?, weight(value))));
+            let listed_weight = |index: usize| listed.weights.get(index).map_or(1, |&weight| weight.into());
+            let numbers = listed.numbers.iter().enumerate().map(|(index, &number)| (number, listed_weight(index)));
+            if let Some(ranges) = Ranges::new(binning, looked_up.chain(numbers)) {
                 let labels = ranges.labels(name)?;
                 let items: Vec<u32> = labels.iter().map(|label| item(label, loader)).collect::<Result<_>>()?;
-                let mut items = numbers.iter().map(|&(number, _)| items[ranges.bin_of(number)]);
-                let listed_items = items.by_ref().take(listed).collect();
-                self.values
-                    .iter()
-                    .zip(items)
-                    .for_each(|(value, item)| meanings[value.code as usize] = Meaning::Item(item));
-                return Ok(listed_items);
+                for value in &self.values {
+                    meanings[value.code as usize] =
+                        Meaning::Item(items[ranges.bin_of(value.number.unwrap_or_default())]);
+                }
+                return Ok(listed.numbers.iter().map(|&number| items[ranges.bin_of(number)]).collect());
             }
         }
 
         let texts = &mut self.texts;
         let listed: Vec<u32> =
-            listed_texts.lines().map(|text| texts.id(text).unwrap_or_else(|| texts.insert(text.to_owned()))).collect();
+            listed.texts.lines().map(|text| texts.id(text).unwrap_or_else(|| texts.insert(text.to_owned()))).collect();
         self.check_stray(name, loader)?;
         // 5 and 5.0 are one value.
         let number = |text: &str| {

@@ -14,8 +14,8 @@ pub(super) struct Ranges<'a> {
 
 impl<'a> Ranges<'a> {
     /// `None` for a column that is better left as it is.
-    pub(super) fn new(binning: &'a Binning, numbers: &[Weighted]) -> Option<Self> {
-        let counted = || numbers.iter().copied().filter(|&(_, weight)| weight > 0);
+    pub(super) fn new(binning: &'a Binning, numbers: impl Iterator<Item = Weighted> + Clone) -> Option<Self> {
+        let counted = || numbers.clone().filter(|&(_, weight)| weight > 0);
         let has_few = |bins: usize| {
             let mut distinct = hashbrown::HashSet::new();
             counted().all(|(number, _)| !distinct.insert(number.to_bits()) || distinct.len() <= bins)
@@ -23,14 +23,19 @@ impl<'a> Ranges<'a> {
         if counted().all(|(number, _)| number == 0.0 || number == 1.0) {
             return None;
         }
-        let (least, most) =
-            counted().fold((f64::MAX, f64::MIN), |(least, most), (number, _)| (least.min(number), most.max(number)));
+        let (least, most) = counted().fold((f64::MAX, f64::MIN), |(least, most), (number, _)| {
+            (if number < least { number } else { least }, if number > most { number } else { most })
+        });
         let (mut bounds, last) = match binning.bins {
             Bins::EqualFrequency(bins) | Bins::EqualWidth(bins) if has_few(bins) => return None,
             Bins::Off => return None,
             Bins::Cuts(ref cuts) => ([&[f64::NEG_INFINITY][..], cuts].concat(), f64::INFINITY),
             Bins::EqualWidth(bins) => ((0..bins).map(|bin| even_cut(least, most, bin, bins)).collect(), most),
-            Bins::EqualFrequency(bins) => (quantiles(counted().collect(), least, bins), most),
+            Bins::EqualFrequency(bins) => {
+                let mut all = Vec::with_capacity(numbers.size_hint().1.unwrap_or(0));
+                counted().for_each(|number| all.push(number));
+                (quantiles(all, least, bins), most)
+            }
         };
         bounds.dedup_by(|next, previous| next <= previous);
         if binning.is_right_closed && matches!(binning.bins, Bins::EqualFrequency(_)) {
