@@ -2,50 +2,25 @@
 #![cfg(all(feature = "io", feature = "rayon"))]
 
 mod common;
+#[path = "common/peak.rs"]
+mod peak;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow::Continue;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use arules::Target::{All, Closed, Maximal};
 use arules::io::{Feed, Spiller, Writer};
 use arules::*;
 use common::{miners, pool, random_baskets};
-use peak_alloc::PeakAlloc;
-
-#[global_allocator]
-static ALLOCATOR: PeakAlloc = PeakAlloc;
+use peak::{alone, assert_peak_within, peak_of};
 
 /// Each thread's buffers, and its copy of a database of a few thousand entries.
 const BYTES_PER_THREAD: u64 = 5 << 19;
 
-/// The allocator and the threads belong to the whole process, so these tests take turns.
-fn alone() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// What `work` gives, and the most bytes that it held.
-fn peak_of<T>(work: impl FnOnce() -> T) -> (T, u64) {
-    ALLOCATOR.reset_peak_usage();
-    let before = ALLOCATOR.current_usage();
-    let done = work();
-    (done, (ALLOCATOR.peak_usage() - before) as u64)
-}
-
-/// Raises the budget until `call` succeeds. Its peak must stay within each budget, and it must need
-/// at least `least_mib`, so that this says something.
 #[track_caller]
-fn assert_within_budget<T>(least_mib: u64, mut call: impl FnMut(Control) -> Result<T>) {
-    for threads in [1, 2] {
-        let mut budgets = std::iter::successors(Some(1 << 20), |budget| Some(budget + budget / 2)).take(20);
-        let enough = budgets.find(|&budget| {
-            let (outcome, peak) = peak_of(|| call(Control::new().memory_budget(budget).threads(threads)));
-            assert!(peak <= budget + threads as u64 * BYTES_PER_THREAD, "{peak} of {budget} on {threads}");
-            outcome.inspect_err(|error| assert!(matches!(error, Error::MemoryBudget { .. }), "{error}")).is_ok()
-        });
-        assert!(enough.unwrap() >= least_mib << 20, "{enough:?} is enough");
-    }
+fn assert_within_budget<T>(least_mib: u64, call: impl FnMut(Control) -> Result<T>) {
+    assert_peak_within([BYTES_PER_THREAD, 2 * BYTES_PER_THREAD], least_mib << 20, call);
 }
 
 fn dense() -> TransactionDb<u32> {
