@@ -1,112 +1,118 @@
-//! Queries and loading with a million rules; `docs/performance.md` has the current figures.
+//! What fitting, querying and loading a recommender cost; `docs/performance.md` has the current figures.
 //!
 //! ```text
-//! RETAIL=path/to/retail.dat cargo bench --features serde --bench recommending
+//! cargo bench --features serde --bench recommending -- [FILE.dat ...]
 //! ```
 //!
-//! Generated data is always used, and the FIMI repository's retail set too if `RETAIL` names it.
+//! It measures the FIMI files that are named, or else generated baskets, and then two generated extremes.
 
 mod common;
 
-use arules::recommend::RecommenderBuilder;
-use arules::{Recommender, RuleQuery, Support};
-use common::{medians, one_thread, shops, time};
+use std::hint::black_box;
 
-const RULES: usize = 1_000_000;
+use arules::io::Reader;
+use arules::{Control, Metric, Query, Recommender, RecommenderBuilder, Support, TransactionDb};
+use common::{sparse, time};
 
-/// The rules in flat arrays with their scores ready, as a careful scan would keep them.
-struct Scan {
-    antecedents: Vec<u32>,
-    /// The end of the antecedent, the predicted item and the score.
-    rules: Vec<(usize, u32, f64)>,
-    items: usize,
-}
-
-impl Scan {
-    fn top_10(&self, basket: &[u32]) -> Vec<(u32, f64)> {
-        let (mut has, mut best, mut start) = (vec![false; self.items], vec![0.0_f64; self.items], 0);
-        basket.iter().for_each(|&item| has[item as usize] = true);
-        for &(end, item, score) in &self.rules {
-            if self.antecedents[std::mem::replace(&mut start, end)..end].iter().all(|&item| has[item as usize]) {
-                best[item as usize] = score.max(best[item as usize]);
-            }
-        }
-        let mut found: Vec<_> = (0..).zip(best).filter(|&(item, score)| score > 0.0 && !has[item as usize]).collect();
-        if found.len() > 10 {
-            found.select_nth_unstable_by(10, |left, right| right.1.total_cmp(&left.1));
-            found.truncate(10);
-        }
-        found
-    }
-}
+const K: usize = 10;
+const QUERIES: usize = 2000;
 
 fn main() {
-    for (name, db) in shops() {
-        let db = db.map_items(|label| label.parse::<u32>().unwrap());
-        let short = RuleQuery::new().max_len(3).max_consequent_len(1);
-        for (kind, rules) in [("up to 3 items", short), ("any length", RuleQuery::new().max_consequent_len(1))] {
-            let builder = |count| {
-                RecommenderBuilder::new().support(Support::Count(count)).rules(rules.clone().control(one_thread()))
-            };
-            let count = (2..30).rev().find(|&count| builder(count).fit(&db).unwrap().rules().len() >= RULES).unwrap();
-            let recommender = builder(count).fit(&db).unwrap();
-            println!("{name}, {} rules of {kind}", recommender.rules().len());
-
-            let mut scan = Scan {
-                antecedents: Vec::new(),
-                rules: Vec::new(),
-                items: *db.labels().iter().max().unwrap() as usize + 1,
-            };
-            for rule in recommender.rules() {
-                scan.antecedents.extend(rule.antecedent());
-                scan.rules.push((
-                    scan.antecedents.len(),
-                    *rule.consequent().next().unwrap(),
-                    rule.metrics().wilson_lower_bound(),
-                ));
-            }
-            let baskets: Vec<Vec<u32>> = db.baskets().step_by(80).map(|(items, _)| items.copied().collect()).collect();
-            let percentiles = |query: &dyn Fn(&Vec<u32>) -> usize| {
-                let mut times: Vec<f64> = baskets.iter().map(|basket| 1e6 * time(|| query(basket))).collect();
-                times.sort_by(f64::total_cmp);
-                [50, 99].map(|percent| times[times.len() * percent / 100])
-            };
-            let (ours, scanned) = (
-                percentiles(&|basket| recommender.recommend(basket, 10).len()),
-                percentiles(&|basket| scan.top_10(basket).len()),
-            );
-            for (index, percentile) in ["median", "p99"].into_iter().enumerate() {
-                println!(
-                    "  {percentile}: {:.1} µs, a scan {:.0} µs: {:.0} times as fast",
-                    ours[index],
-                    scanned[index],
-                    scanned[index] / ours[index]
-                );
-            }
-
-            let mut seen = std::collections::HashSet::new();
-            let merged: Vec<u32> =
-                baskets.iter().flatten().copied().filter(|&item| seen.insert(item)).take(1000).collect();
-            let most_frequent = db.summary().top_items().iter().take(1000).map(|(item, _)| **item).collect();
-            for (which, huge) in [("from real baskets", merged), ("the most frequent", most_frequent)] {
-                let [ours, scanned] =
-                    medians(9, || [time(|| recommender.recommend(&huge, 10)), time(|| scan.top_10(&huge))]);
-                println!("  {} items, {which}: {:.1} ms, a scan {:.1} ms", huge.len(), 1e3 * ours, 1e3 * scanned);
-            }
-            let through_api = |basket: &[u32]| {
-                recommender.rules().iter().filter(|rule| rule.antecedent().all(|item| basket.contains(item))).count()
-            };
-            println!(
-                "  a scan of `rules()` instead: {:.0} µs",
-                1e6 * medians(9, || [time(|| through_api(&baskets[1]))])[0]
-            );
-
-            let mut file = Vec::new();
-            recommender.save(&mut file).unwrap();
-            let [load, fit] = medians(5, || {
-                [time(|| Recommender::<u32>::load_from(&file[..]).unwrap()), time(|| builder(count).fit(&db))]
-            });
-            println!("  loading {} MB: {load:.3} s, fitting {fit:.3} s", file.len() / 1_000_000);
-        }
+    let paths: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    for path in &paths {
+        measure(path, &Reader::fimi().read_path(path).unwrap().into_db());
     }
+    if paths.is_empty() {
+        measure("generated", &sparse(100_000, 1000, 10.0).db().map_items(u32::to_string));
+    }
+    a_huge_basket();
+    a_million_items();
+}
+
+/// The least of each time over `rounds` rounds, which is the one that other work disturbed least.
+fn least<const N: usize>(rounds: usize, mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    (0..rounds).fold([f64::MAX; N], |least, _| {
+        let times = round();
+        std::array::from_fn(|index| least[index].min(times[index]))
+    })
+}
+
+fn builder(threads: usize) -> RecommenderBuilder {
+    Recommender::builder().control(Control::new().threads(threads))
+}
+
+fn measure(name: &str, db: &TransactionDb<String>) {
+    let recommender = Recommender::fit(db).unwrap();
+    println!("\n## {name}: {} rules", recommender.rules().len());
+    let pairs = |threads| Query::new(Support::Count(2)).max_len(2).control(Control::new().threads(threads));
+    let [mine_1, fit_1, mine_2, fit_2] = least(if db.len() > 1_000_000 { 2 } else { 5 }, || {
+        let mine = |threads| time(|| db.mine(pairs(threads)).unwrap());
+        let fit = |threads| time(|| builder(threads).fit(db).unwrap());
+        [mine(1), fit(1), mine(2), fit(2)]
+    });
+    for (threads, fit, mine) in [("one thread", fit_1, mine_1), ("two threads", fit_2, mine_2)] {
+        println!("fitting on {threads}: {fit:.3} s, {:.1} times mining the pairs at count 2", fit / mine);
+    }
+    println!("two threads fit {:.2} times as fast as one", fit_1 / fit_2);
+
+    let mut file = Vec::new();
+    recommender.save(&mut file).unwrap();
+    let [load] = least(3, || [time(|| Recommender::<String>::load_from(&file[..]).unwrap())]);
+    println!("loading {:.1} MB: {load:.3} s, {:.2} times fitting", file.len() as f64 / 1e6, load / fit_1);
+    measure_queries(db, &recommender);
+}
+
+fn measure_queries(db: &TransactionDb<String>, recommender: &Recommender<String>) {
+    let step = db.baskets().len().div_ceil(QUERIES);
+    let baskets: Vec<Vec<&String>> = db.baskets().step_by(step).map(|(items, _)| items.collect()).collect();
+    let best_rule = Recommender::builder().scoring(Metric::WilsonLowerBound).fit(db).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let boosted = recommender.boosted(|_| 10_f64.powf(2.0 * random.f64())).unwrap();
+    let percentiles = |model: &Recommender<String>| {
+        let mut times: Vec<f64> = baskets.iter().map(|basket| 1e6 * time(|| model.recommend(basket, K))).collect();
+        times.sort_by(f64::total_cmp);
+        [50, 99].map(|percent| times[times.len() * percent / 100])
+    };
+    let times: [f64; 6] =
+        least(7, || [recommender, &best_rule, &boosted].map(percentiles).concat().try_into().unwrap());
+    for (index, percentile) in ["median", "p99"].into_iter().enumerate() {
+        let [plain, best_rule, boosted] = [0, 2, 4].map(|model| times[model + index]);
+        println!(
+            "a query, {percentile}: {plain:.1} µs, {:.2} times the best rule's; with boosts {:.2} times without",
+            plain / best_rule,
+            boosted / plain
+        );
+    }
+    let scan = |basket: &[&String]| {
+        recommender.rules().iter().filter(|rule| rule.antecedent().all(|item| basket.contains(&item))).count()
+    };
+    let [scan] = least(3, || [time(|| scan(black_box(&baskets[0])))]);
+    println!("a scan of `rules()` instead: {:.0} µs", 1e6 * scan);
+}
+
+/// Its share of the time should be no more than its share of the entries.
+fn a_huge_basket() {
+    const ITEMS: u32 = 100_000;
+    let ordinary = sparse(100_000, ITEMS, 10.0);
+    let with_it: TransactionDb<u32> = ordinary.iter().map(<[u32]>::to_vec).chain([(0..ITEMS).collect()]).collect();
+    let without = ordinary.db();
+    let [with_it, without] = least(5, || [&with_it, &without].map(|db| time(|| builder(1).fit(db).unwrap())));
+    println!(
+        "\n## one basket of {ITEMS} items more: {:.2} times the entries, {:.2} times as long to fit",
+        1.0 + f64::from(ITEMS) / ordinary.entries() as f64,
+        with_it / without
+    );
+}
+
+/// Baskets of ten from families of 50 items, so that every item has many rules to offer.
+fn a_million_items() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let basket = |_| {
+        let family = 50 * random.u32(..20_000);
+        std::array::from_fn::<u32, 10, _>(|_| family + random.u32(..50))
+    };
+    let db: TransactionDb<u32> = (0..2_000_000).map(basket).collect();
+    let mut rules = 0;
+    let seconds = time(|| Recommender::fit(&db).inspect(|recommender| rules = recommender.rules().len()).unwrap());
+    println!("\n## {} items within the default budget: {rules} rules in {seconds:.1} s", db.labels().len());
 }

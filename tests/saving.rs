@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::hash::Hash;
 
-use arules::recommend::Scoring;
+use arules::recommend::{Reason, Recommendation, Scoring};
 use arules::{
     Control, Error, FrequentItemsetMiner, Itemsets, Metric, MiningJob, Recommender, RuleQuery, Rules, Side, Support,
     Target, TransactionDb,
@@ -24,6 +24,9 @@ const FORMAT_1: [&[u8]; 4] = [
     include_bytes!("models/format-1.recommender"),
     include_bytes!("models/format-1.plan"),
 ];
+
+/// A recommender with weights and boosts, from the baskets `abx*5 ay*9 by*8 cd*60 e`. It must never change.
+const FORMAT_2: &[u8] = include_bytes!("models/format-2.recommender");
 
 fn saved(save: impl FnOnce(&mut Vec<u8>) -> arules::Result<()>) -> Vec<u8> {
     let mut bytes = Vec::new();
@@ -84,6 +87,40 @@ fn labels_keep_their_values_in_another_type() {
     let file = saved(|to| TransactionDb::from_iter([[1_u32, 300]]).mine(Support::Count(1))?.save(to));
     assert_eq!(Itemsets::<i64>::load_from(&file[..]).unwrap().count([1, 300]), Some(1));
     assert!(Itemsets::<u8>::load_from(&file[..]).is_err());
+}
+
+#[test]
+fn format_2_opens_whole() {
+    let recommender = Recommender::<char>::load_from(FORMAT_2).unwrap();
+    let list = recommender.recommend(['a', 'b'], 4);
+    let reasons = list[0].reasons(['a', 'b']);
+    let lines = list.iter().map(ToString::to_string).chain(reasons.iter().map(ToString::to_string));
+    assert_eq!(
+        lines.collect::<Vec<_>>(),
+        [
+            "x (1.337): in 5 of the 13 baskets with {b}",
+            "y (0.819): in 9 of the 14 baskets with {a}",
+            "e: popular",
+            "d: popular",
+            "(0.532): in 5 of the 13 baskets with {b}",
+            "(0.517): in 5 of the 14 baskets with {a}",
+            "(0.288): in 5 of the 5 baskets with {a, b}"
+        ]
+    );
+    assert_eq!((recommender.scoring(), saved(|to| recommender.save(to))), (Scoring::Weighted, FORMAT_2.to_vec()));
+}
+
+#[test]
+fn weights_move_with_rules_that_were_reordered() {
+    let recommender = Recommender::fit(&db("abc*3 ab*2 bc")).unwrap();
+    let mut record = serde_json::to_value(&recommender).unwrap();
+    for (list, len) in [("weights", 1), ("recommender/rules/rules", 1), ("recommender/rules/items", 2)] {
+        record.pointer_mut(&format!("/v2/body/{list}")).unwrap().as_array_mut().unwrap().rotate_left(len);
+    }
+    let loaded: Recommender<char> = serde_json::from_value(record).unwrap();
+    assert!("abc".chars().all(|item| {
+        format!("{:?}", loaded.recommend([item], 9)) == format!("{:?}", recommender.recommend([item], 9))
+    }));
 }
 
 #[test]
@@ -226,8 +263,9 @@ proptest! {
     #![proptest_config(config(200))]
 
     #[test]
-    fn models_round_trip(baskets in prop::collection::vec(prop::collection::vec(0_u8..9, 0..6), 0..20), summed: bool) {
-        let mut itemsets = TransactionDb::from_iter(baskets).mine(Support::Count(2)).unwrap();
+    fn models_round_trip(baskets in prop::collection::vec(prop::collection::vec(0_u8..9, 0..6), 0..40), summed: bool, boosted: bool) {
+        let db = TransactionDb::from_iter(baskets);
+        let mut itemsets = db.mine(Support::Count(2)).unwrap();
         itemsets.sort_by_count();
         let loaded = Itemsets::<u8>::load_from(&saved(|to| itemsets.save(to))[..]).unwrap();
         prop_assert!(loaded.iter().eq(&itemsets) && loaded.is_complete());
@@ -241,8 +279,16 @@ proptest! {
         prop_assert_eq!(loaded.improvements(&itemsets, Control::new()).unwrap(), rules.improvements(&itemsets, Control::new()).unwrap());
 
         let recommender = Recommender::from_rules(rules, if summed { Scoring::SummedConfidence } else { Scoring::default() }).fill_with_popular(summed);
-        let loaded = Recommender::<u8>::load_from(&saved(|to| recommender.save(to))[..]).unwrap();
-        prop_assert_eq!(format!("{:?}", loaded.recommend([1, 2], 9)), format!("{:?}", recommender.recommend([1, 2], 9)));
+        for mut recommender in [recommender, Recommender::fit(&db).unwrap()] {
+            if boosted {
+                recommender = recommender.boosted(|&item| f64::from(item % 4) / 3.0).unwrap();
+            }
+            let from_file = Recommender::<u8>::load_from(&saved(|to| recommender.save(to))[..]).unwrap();
+            for loaded in [from_file, serde_json::from_str(&serde_json::to_string(&recommender).unwrap()).unwrap()] {
+                prop_assert_eq!(loaded.rules(), recommender.rules());
+                prop_assert_eq!(format!("{:?}", loaded.recommend([1, 2], 9)), format!("{:?}", recommender.recommend([1, 2], 9)));
+            }
+        }
     }
 }
 
@@ -251,13 +297,18 @@ proptest! {
 
     /// A checksum catches accidents; this is for a record that is wrong and has the right checksum.
     #[test]
-    fn a_forged_record_is_refused_or_safe_to_use(kind in 0_usize..4, edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0_u8..9, any::<u8>()]), 1..3)) {
-        let mut file = FORMAT_1[kind][..FORMAT_1[kind].len() - 4].to_vec();
+    fn a_forged_record_is_refused_or_safe_to_use(kind in 0_usize..5, edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![0_u8..9, any::<u8>()]), 1..3)) {
+        let original = FORMAT_1.get(kind).unwrap_or(&FORMAT_2);
+        let mut file = original[..original.len() - 4].to_vec();
         edits.into_iter().for_each(|(position, byte)| *position.get_mut(&mut file[20..]) = byte);
         file.extend(crc32fast::hash(&file).to_le_bytes());
         if let Ok(plan) = arules::shard::ShardPlan::<char>::load_from(&file[..]) {
             let mut router = plan.router();
             prop_assert!(router.route("abcde".chars()).all(|(shard, prefix)| plan.shard(shard).unwrap().add(prefix, 1).is_ok()));
+        }
+        if let Ok(recommender) = Recommender::<char>::load_from(&file[..]) {
+            let is_explained = |pick: &Recommendation<'_, char>| pick.reasons(['a', 'b']).first().map(Reason::rule) == pick.rule();
+            prop_assert!(recommender.recommend(['a', 'b'], 9).iter().all(is_explained));
         }
         let rules = match kind {
             0 => Itemsets::<char>::load_from(&file[..]).and_then(|itemsets| itemsets.rules(RuleQuery::new())),

@@ -43,7 +43,12 @@ fn use_rules(mut rules: Rules<char>) {
 
 fn use_recommender(recommender: &Recommender<char>) {
     assert!(recommender.recommend(['a', 'c'], 9).iter().all(|pick| !pick.to_string().starts_with(['a', 'c'])));
+    for pick in recommender.recommend(['a', 'b'], 9) {
+        assert!(pick.reasons(['a', 'b']).first().map(recommend::Reason::rule) == pick.rule());
+    }
     recommender.evaluate(&db(), 2).unwrap();
+    Writer::csv().write_bought_together(&mut sink(), recommender, 3).unwrap();
+    recommender.save(&mut sink()).unwrap();
 }
 
 fn use_plan(plan: &ShardPlan<char>) {
@@ -59,7 +64,9 @@ fn use_plan(plan: &ShardPlan<char>) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     drop(Rules::<char>::load_from(input));
     let Some((&kind, record)) = input.split_first() else { return };
-    let mut file = [b"\x89ARULES", &[kind, 1, 0, 0, 0][..], &(record.len() as u64).to_le_bytes(), record].concat();
+    // A record starts with its format, less one.
+    let format = record.first().map_or(1, |variant| variant.wrapping_add(1));
+    let mut file = [b"\x89ARULES", &[kind, format, 0, 0, 0][..], &(record.len() as u64).to_le_bytes(), record].concat();
     file.extend(crc32fast::hash(&file).to_le_bytes());
     Itemsets::load_from(&file[..]).into_iter().for_each(use_itemsets);
     Rules::load_from(&file[..]).into_iter().for_each(use_rules);

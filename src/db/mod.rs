@@ -29,6 +29,7 @@ pub use labels::Items;
 pub(crate) use labels::{set_hash, write_set};
 pub(crate) use origin::{ItemMarks, Origin, marked_ids};
 pub(crate) use postings::Postings;
+pub(crate) use sampling::SplitMix;
 pub use selection::Selection;
 pub use summary::Summary;
 #[cfg(feature = "io")]

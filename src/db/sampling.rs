@@ -15,7 +15,7 @@ pub(super) fn draw(baskets: &Baskets, fraction: f64, seed: u64) -> Result<Vec<u3
         return Err(Error::invalid("fraction", fraction, "in [0, 1]"));
     }
     let unseen = u64::from(baskets.total_weight());
-    let mut urn = Urn { state: seed, unseen, wanted: (fraction * unseen as f64).round() as u64 };
+    let mut urn = Urn { random: SplitMix(seed), unseen, wanted: (fraction * unseen as f64).round() as u64 };
     let take = |(_, weight)| match weight {
         ..=FEW_COPIES => (0..weight).map(|_| urn.take_one()).sum(),
         _ => urn.take_many(weight.into()),
@@ -23,24 +23,32 @@ pub(super) fn draw(baskets: &Baskets, fraction: f64, seed: u64) -> Result<Vec<u3
     Ok(baskets.rows().map(take).collect())
 }
 
+/// The SplitMix64 generator, which starts from its seed.
+pub(crate) struct SplitMix(pub(crate) u64);
+
+impl SplitMix {
+    pub(crate) fn draw(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+        mixed ^ mixed >> 31
+    }
+
+    pub(crate) fn below(&mut self, bound: u64) -> u64 {
+        ((u128::from(self.draw()) * u128::from(bound)) >> 64) as u64
+    }
+}
+
 /// The baskets that are left, of which `wanted` are still to be sampled.
 struct Urn {
-    state: u64,
+    random: SplitMix,
     unseen: u64,
     wanted: u64,
 }
 
 impl Urn {
-    /// SplitMix64.
-    fn random(&mut self) -> u64 {
-        self.state = self.state.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.state ^ self.state >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
-    }
-
     fn take_one(&mut self) -> u32 {
-        let is_taken = (u128::from(self.random()) * u128::from(self.unseen)) >> 64 < u128::from(self.wanted);
+        let is_taken = self.random.below(self.unseen) < self.wanted;
         self.pass(1, is_taken.into())
     }
 
@@ -61,7 +69,7 @@ impl Urn {
         });
         let mut chances = above.chain(below.skip(1));
         let mut left =
-            chances.clone().map(|(_, chance)| chance).sum::<f64>() * (self.random() as f64 / u64::MAX as f64);
+            chances.clone().map(|(_, chance)| chance).sum::<f64>() * (self.random.draw() as f64 / u64::MAX as f64);
         let taken = chances.find(|(_, chance)| {
             left -= chance;
             left < 0.0

@@ -1,14 +1,19 @@
 //! Fitting a recommender to a database.
 
-use super::{Recommender, Scoring};
+use super::allowance::{Allowance, RunAllowance};
+use super::index::RuleIndex;
+use super::popularity::PopularityOrder;
+use super::{Recommender, Scoring, learn};
 use crate::miners::Plan;
 use crate::rules::RuleSource;
-use crate::run::{Flow, Run};
-use crate::{Auto, Control, Query, Result, RuleQuery, Support, TransactionDb};
+use crate::run::{Flow, Held, Run};
+use crate::{Auto, Control, Error, Query, Result, RuleQuery, Support, TransactionDb};
 
 /// Longer rules multiply the model's size.
 const DEFAULT_MAX_LEN: usize = 3;
-/// By default a rule is in this share of the baskets, and in at least two.
+/// One basket is no evidence.
+pub(super) const DEFAULT_MIN_COUNT: u64 = 2;
+/// By default a rule that is mined is also in this share of the baskets.
 const DEFAULT_SUPPORT: f64 = 0.001;
 /// The default support rises until there are at most this many itemsets. A few large baskets, or
 /// dense data, would otherwise give more rules than fit in memory.
@@ -37,26 +42,29 @@ pub struct RecommenderBuilder {
     support: Option<Support>,
     rules: RuleQuery,
     control: Option<Control>,
-    scoring: Scoring,
+    scoring: Option<Scoring>,
     fills_up: bool,
 }
 
 impl RecommenderBuilder {
     /// The defaults, which suit databases from twenty baskets to many millions.
     pub fn new() -> Self {
-        Self { support: None, rules: RuleQuery::new(), control: None, scoring: Scoring::default(), fills_up: true }
+        Self { support: None, rules: RuleQuery::new(), control: None, scoring: None, fills_up: true }
     }
 
-    /// The least support of a rule. The default is 0.1% of the baskets, but a count of at least 2,
-    /// and more where that would give over a million itemsets.
+    /// The least support of a rule. For [`Scoring::Weighted`] the default is a count of 2. For the others
+    /// it is 0.1% of the baskets, but a count of at least 2, and more where that would give over a million
+    /// itemsets.
     pub fn support(mut self, support: Support) -> Self {
         self.support = Some(support);
         self
     }
 
-    /// Which rules to mine. Unless the query bounds those lengths itself, a rule has at most three
+    /// Which rules to use. Unless the query bounds those lengths itself, a rule has at most three
     /// items and a consequent has one. An item that the query bars from consequents is never
     /// recommended, not even to fill up a list.
+    ///
+    /// [`Scoring::Weighted`] chooses among the rules of two or three items that the query admits.
     pub fn rules(mut self, query: impl Into<RuleQuery>) -> Self {
         self.rules = query.into();
         self
@@ -69,9 +77,11 @@ impl RecommenderBuilder {
         self
     }
 
-    /// How rules score an item.
+    /// How rules score an item. The default is [`Scoring::Weighted`], which chooses its own rules. So where
+    /// the settings dictate them, by a top k, required items or a length that rules out pairs, the default
+    /// is the best rule by [Wilson's bound](crate::Metric::WilsonLowerBound).
     pub fn scoring(mut self, scoring: impl Into<Scoring>) -> Self {
-        self.scoring = scoring.into();
+        self.scoring = Some(scoring.into());
         self
     }
 
@@ -81,21 +91,49 @@ impl RecommenderBuilder {
         self
     }
 
-    /// Mines the rules of `db` and indexes them.
+    /// Finds the rules of `db` and indexes them. The model is the same for any number of threads.
     ///
     /// # Errors
     ///
-    /// As for [`TransactionDb::mine_rules`].
+    /// As for [`TransactionDb::mine_rules`], and if [`Scoring::Weighted`] was named beside settings that
+    /// [dictate the rules](Self::scoring).
     pub fn fit<T>(&self, db: &TransactionDb<T>) -> Result<Recommender<T>> {
-        Run::call(&self.query().control, |run| self.fit_in(db, run))
+        Run::call(&self.query().control, |run| self.fit_in(db, run).map(Held::into_inner))
     }
 
-    pub(super) fn fit_in<T>(&self, db: &TransactionDb<T>, run: &Run) -> Flow<Recommender<T>> {
-        let query = self.query();
-        let support = self.support.map_or_else(|| Self::default_min_count(db, &query, run).map(Support::Count), Ok)?;
-        let (rules, _lease) = RuleSource::from((db, support)).collect(&query, run)?.into_parts();
-        let barred = query.barred_consequents(db.origin())?;
-        Ok(Recommender::new(rules, self.scoring, &barred, run)?.fill_with_popular(self.fills_up))
+    pub(super) fn fit_in<'r, T>(&self, db: &TransactionDb<T>, run: &'r Run) -> Flow<Held<'r, Recommender<T>>> {
+        let (query, origin) = (self.query(), db.origin());
+        query.check()?;
+        let (scoring, barred) = (self.scoring_for(&query)?, query.barred_consequents(origin)?);
+        let allowance = RunAllowance::new(run);
+        allowance.claim(origin.labels().len() * PopularityOrder::BYTES_PER_ITEM)?;
+        let order = PopularityOrder::new(origin);
+        let (rules, weights) = run.phase(0.9, || match (scoring, self.support) {
+            (Scoring::Weighted, support) => {
+                let support = support.unwrap_or(Support::Count(DEFAULT_MIN_COUNT));
+                learn::weighted_rules(db, &order, support.min_count(origin.basket_count)?, &query, &allowance)
+            }
+            (_, support) => {
+                let support =
+                    support.map_or_else(|| Self::default_min_count(db, &query, run).map(Support::Count), Ok)?;
+                Ok((allowance.adopt(RuleSource::from((db, support)).collect(&query, run)?), Vec::new()))
+            }
+        })?;
+        let index = RuleIndex::new(rules, order, (scoring, weights), &barred, &allowance)?;
+        Ok(allowance.lease.hold(Recommender::new(index).fill_with_popular(self.fills_up)))
+    }
+
+    fn scoring_for(&self, query: &RuleQuery) -> Result<Scoring> {
+        let can_choose = query.allows_antecedent_len(1) && self.support.and_then(|support| support.top_k()).is_none();
+        match self.scoring {
+            None if !can_choose => Ok(Scoring::Weighted.for_given_rules()),
+            Some(Scoring::Weighted) if !can_choose => Err(Error::invalid(
+                "the scoring",
+                "weighted",
+                "another beside a top k, required items or a length that rules out pairs",
+            )),
+            scoring => Ok(scoring.unwrap_or_default()),
+        }
     }
 
     pub(super) fn query(&self) -> RuleQuery {
@@ -104,7 +142,7 @@ impl RecommenderBuilder {
     }
 
     fn default_min_count<T>(db: &TransactionDb<T>, query: &RuleQuery, run: &Run) -> Flow<u64> {
-        let min_count = Support::Fraction(DEFAULT_SUPPORT).min_count(db.origin().basket_count)?.max(2);
+        let min_count = Support::Fraction(DEFAULT_SUPPORT).min_count(db.origin().basket_count)?.max(DEFAULT_MIN_COUNT);
         let itemsets = Query::new(Support::TopK(DEFAULT_MAX_ITEMSETS + 1)).max_len(query.longest().max(1));
         let crowded = run.phase(0.2, || Plan::new(&Auto::new(), db, &itemsets)?.top_count(min_count, run))?;
         // Just above the count of the last set that fits, as any number may tie with it.

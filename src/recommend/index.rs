@@ -1,115 +1,138 @@
-//! Finding the rules whose antecedent lies within a basket.
+//! A recommender's rules, laid out for queries.
 
-use super::ROOM;
-use super::basket::Basket;
+use super::Scoring;
+use super::allowance::Allowance;
+use super::antecedents::AntecedentTrie;
+use super::cart::CartItems;
+use super::popularity::{Popularity, PopularityOrder};
 use crate::branchless::set_bits;
-use crate::interrupt::Interrupt;
-use crate::itemsets::{SetTrie, sort_lexicographically};
+use crate::db::AsLabel;
 use crate::metrics::{Metric, descending_rank};
-use crate::numbering::Key;
 use crate::rules::Rules;
 
-/// One item that one rule predicts. A smaller entry is a better one.
+/// An item, a score for it, and the rule with the largest part in that. A smaller one is a better one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Entry {
-    /// The [`descending_rank`] of the rule's score.
+pub(super) struct Prediction {
+    /// The [`descending_rank`] of the score's merit.
     pub(super) rank: u64,
-    /// The item's position in the order of popularity, which breaks ties.
-    pub(super) popularity: u32,
+    pub(super) item: Popularity,
     /// The rule's position.
     pub(super) rule: u32,
 }
 
-/// A trie of antecedents, each with its predictions, best first.
-///
-/// Items go by their position in the order of popularity, which keeps what most queries touch together.
-#[derive(Clone, Debug)]
-pub(super) struct Index {
-    /// Where a trie of itemsets has a count, this has the number of a list; 0 is the empty list.
-    antecedents: SetTrie,
-    /// List `i` is `entries[bounds[i]..bounds[i + 1]]`.
-    bounds: Vec<usize>,
-    entries: Vec<Entry>,
+/// What a rule adds to a [weighted](Scoring::Weighted) score, in whole units, so that a sum does not depend
+/// on its order. Saved models hold these numbers, so their meaning never changes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct WeightedRule {
+    pub(super) item: Popularity,
+    /// The part that counts in any cart.
+    pub(super) weight: u32,
+    /// The part that counts 4 / n² times in a cart of n items.
+    pub(super) vote: u32,
 }
 
-impl Index {
-    /// Also sorts `rules` by antecedent, keeping their order otherwise. `popularity` is by id.
-    pub(super) fn new<T, I: Interrupt>(
-        rules: &mut Rules<T>,
-        metric: Metric,
-        popularity: &[u32],
-        interrupt: &I,
-    ) -> Result<Self, I::Error> {
-        let (mut ids, mut ends, slots) = (Vec::new(), vec![0], rules.rules.slots().collect::<Vec<_>>());
-        for rule in &*rules {
-            interrupt.check_at(ends.len())?;
-            let start = ids.len();
-            ids.extend(set_bits(rule.record.antecedent.into()).map(|position| popularity[rule.ids[position] as usize]));
-            ids[start..].sort_unstable();
-            ends.push(ids.len());
-        }
-        let antecedent = |rule: u32| &ids[ends[rule as usize]..ends[rule as usize + 1]];
-        let mut sorted: Vec<(u64, u32)> = (0..slots.len() as u32).map(|rule| (0, rule)).collect();
-        // A saved model's rules are sorted already.
-        if !sorted.is_sorted_by_key(|&(_, rule)| antecedent(rule)) {
-            sort_lexicographically(&mut sorted, popularity.len(), antecedent, interrupt)?;
-        }
+impl WeightedRule {
+    /// The units in a score of 1.
+    pub(super) const UNITS: u64 = 1 << 24;
 
-        let mut index =
-            Self { antecedents: SetTrie::new(0), bounds: vec![0, 0], entries: Vec::with_capacity(slots.len()) };
-        let (mut order, mut previous) = (Vec::with_capacity(slots.len()), &[][..]);
-        for group in sorted.chunk_by_mut(|left, right| antecedent(left.1) == antecedent(right.1)) {
-            let (items, start) = (antecedent(group[0].1), index.entries.len());
-            // With every item at the root, the first step of a lookup needs no search.
-            (previous.first().map_or(0, |first| first + 1)..items[0])
-                .for_each(|item| index.antecedents.push(1, Key(item), 0));
-            index.antecedents.push_path(previous, items, items[items.len() - 1], index.bounds.len() as u32 - 1);
-            previous = items;
-            group.sort_unstable_by_key(|&(_, rule)| rule);
-            for slot in group.iter().map(|&(_, rule)| slots[rule as usize]) {
-                interrupt.check_at(order.len())?;
-                let rule = rules.at(slot);
-                let rank = descending_rank(metric.merit(&rule.metrics()));
-                let predicted =
-                    set_bits(rule.record.consequent.into()).map(|position| popularity[rule.ids[position] as usize]);
-                index.entries.extend(predicted.map(|popularity| Entry { rank, popularity, rule: order.len() as u32 }));
-                order.push(slot);
-            }
-            index.entries[start..].sort_unstable();
-            index.bounds.push(index.entries.len());
-        }
-        index.antecedents.close();
-        rules.rules.set_order(order);
-        Ok(index)
+    /// What a vote is multiplied by, in units.
+    pub(super) fn vote_factor(cart_len: usize) -> u64 {
+        4 * Self::UNITS / (cart_len.max(1) as u64).pow(2)
     }
 
-    /// Visits the predictions of each antecedent within `basket`. Short antecedents come first, as
-    /// they tend to score well and so raise the bar early.
+    #[inline(always)]
+    pub(super) fn share(self, vote_factor: u64) -> u64 {
+        (u64::from(self.weight) + u64::from(self.vote) * vote_factor / Self::UNITS).clamp(1, 1 << 32)
+    }
+}
+
+/// What the lists of an [`AntecedentTrie`] point into.
+pub(super) enum Predictions {
+    /// Each item of each rule's consequent, rated by the metric. Each list has its best first.
+    Best(Metric, Vec<Prediction>),
+    /// The same, rated by confidence.
+    Summed(Vec<Prediction>),
+    /// One for each rule, at the rule's position.
+    Weighted(Vec<WeightedRule>),
+}
+
+/// The part of a recommender that its clones share.
+pub(super) struct RuleIndex<T> {
+    pub(super) rules: Rules<T>,
+    pub(super) order: PopularityOrder,
+    pub(super) antecedents: AntecedentTrie,
+    pub(super) predictions: Predictions,
+    /// The items that may fill up a list, ascending.
+    pub(super) fillers: Vec<Popularity>,
+}
+
+impl<T> RuleIndex<T> {
+    /// `weights` has one for each rule if the scoring is weighted, and is empty otherwise. The items with the
+    /// ids in `barred` never fill up a list.
+    pub(super) fn new<A: Allowance>(
+        mut rules: Rules<T>,
+        order: PopularityOrder,
+        (scoring, mut weights): (Scoring, Vec<WeightedRule>),
+        barred: &[u32],
+        allowance: &A,
+    ) -> Result<Self, A::Error> {
+        let (is_barred, mut fillers) = (rules.origin.mark(barred), allowance.vec(order.occurring)?);
+        fillers.extend(Popularity::first(order.occurring).filter(|&item| !is_barred[order.id(item) as usize]));
+        let mut antecedents = AntecedentTrie::new(&mut rules, &mut weights, &order, allowance)?;
+        let mut rated_by = |metric| rate(&rules, metric, &order, &mut antecedents, allowance);
+        let predictions = match scoring {
+            Scoring::Best(metric) => Predictions::Best(metric, rated_by(metric)?),
+            Scoring::SummedConfidence => Predictions::Summed(rated_by(Metric::Confidence)?),
+            Scoring::Weighted => Predictions::Weighted(weights),
+        };
+        Ok(Self { rules, order, antecedents, predictions, fillers })
+    }
+
+    pub(super) fn label(&self, item: Popularity) -> &T {
+        &self.rules.origin.labels()[self.order.id(item) as usize]
+    }
+
+    pub(super) fn count(&self, item: Popularity) -> u32 {
+        self.rules.origin.item_counts[self.order.id(item) as usize]
+    }
+
+    /// The items of `basket` that occur in training.
+    pub(super) fn known_items(&self, basket: impl IntoIterator<Item: AsLabel<T>>) -> CartItems {
+        self.rules.origin.catalog.known_ids(basket).filter_map(|id| self.occurring(id)).collect()
+    }
+
+    /// The item with this id, unless it is in no training basket.
     #[inline]
-    pub(super) fn for_each_match(&self, basket: &Basket, mut visit: impl FnMut(&[Entry])) {
-        // The matches of one length: each node, and the position in the basket after its last item.
-        let (mut matches, mut longer) = (Vec::with_capacity(ROOM), Vec::with_capacity(ROOM));
-        matches.push((0, 0));
-        for layers in self.antecedents.layers.windows(2) {
-            let layer = &layers[1];
-            for &(parent, next) in &matches {
-                let children = layers[0].children(parent);
-                // Whichever side is shorter is looked up in the other.
-                if children.len() <= 2 * (basket.span() - next) {
-                    longer.extend(
-                        children.filter_map(|child| Some((child, basket.position(layer.items[child as usize].0)? + 1))),
-                    );
-                } else {
-                    let found = |(id, position)| Some((layer.search(children.clone(), Key(id))?, position + 1));
-                    longer.extend(basket.items_from(next).filter_map(found));
-                }
-            }
-            for &(node, _) in &longer {
-                let list = layer.counts[node as usize] as usize;
-                visit(&self.entries[self.bounds[list]..self.bounds[list + 1]]);
-            }
-            std::mem::swap(&mut matches, &mut longer);
-            longer.clear();
-        }
+    pub(super) fn occurring(&self, id: u32) -> Option<Popularity> {
+        Some(self.order.of(id)).filter(|item| item.index() < self.order.occurring)
     }
+}
+
+/// The predictions of the rules in the lists of `antecedents`, which then point at those.
+fn rate<T, A: Allowance>(
+    rules: &Rules<T>,
+    metric: Metric,
+    order: &PopularityOrder,
+    antecedents: &mut AntecedentTrie,
+    allowance: &A,
+) -> Result<Vec<Prediction>, A::Error> {
+    // A pass in the stored order is far quicker than one in the grouped order, and mostly settles it.
+    let mut stored = rules.rules.batches().flatten();
+    let len = match stored.all(|record| record.consequent.is_power_of_two()) {
+        true => rules.len(),
+        false => rules.iter().map(|rule| rule.consequent().len()).sum(),
+    };
+    let mut predictions: Vec<Prediction> = allowance.vec(len)?;
+    for list in antecedents.lists.iter_mut().filter(|list| list.start < list.end) {
+        let start = predictions.len();
+        for (position, rule) in list.clone().zip(rules.iter().skip(list.start)) {
+            allowance.check_at(position)?;
+            let rank = descending_rank(metric.merit(&rule.metrics()));
+            let items = set_bits(rule.record.consequent.into()).map(|bit| order.of(rule.ids[bit]));
+            predictions.extend(items.map(|item| Prediction { rank, item, rule: position as u32 }));
+        }
+        predictions[start..].sort_unstable();
+        *list = start..predictions.len();
+    }
+    Ok(predictions)
 }

@@ -1,36 +1,43 @@
 #![doc = include_str!("../../docs/recommender.md")]
 
-mod basket;
+mod allowance;
+mod antecedents;
+mod boosts;
 mod builder;
+mod cart;
 mod evaluation;
 mod index;
+mod learn;
+mod popularity;
 mod ranking;
 mod recommendation;
+#[cfg(feature = "serde")]
+mod saved;
 mod scoring;
+#[cfg(feature = "serde")]
+mod serialize;
+mod shortlist;
+mod sums;
 
 use std::fmt;
+use std::sync::Arc;
 
-#[cfg(feature = "rayon")]
-use rayon::prelude::*;
-
-use crate::db::{AsLabel, by_descending_count};
-use crate::interrupt::{Interrupt, Never};
+use crate::db::AsLabel;
+use crate::interrupt::Never;
+use crate::results::Store;
 use crate::{Result, Rules, TransactionDb};
-use basket::Basket;
+use boosts::Boosts;
 pub use builder::RecommenderBuilder;
-pub use evaluation::{Evaluation, Scores};
-use index::Index;
-use ranking::Pick;
-pub use recommendation::Recommendation;
+use cart::{Cart, CartItems};
+pub use evaluation::{Evaluation, Scores, Trial};
+use index::{Predictions, RuleIndex};
+use popularity::PopularityOrder;
+pub use recommendation::{Reason, Recommendation};
 pub use scoring::Scoring;
-
-/// The room with which a query's buffers start. Growing one takes a lock in glibc's allocator, for
-/// which threads that serve queries would queue.
-const ROOM: usize = 60;
 
 /// Recommends items for a basket from association rules, and says why.
 ///
-/// It owns its data and never changes, so one instance can serve any number of threads.
+/// It owns its data and never changes, so one instance can serve any number of threads. Clones are cheap.
 ///
 /// ```
 /// use arules::{Recommender, TransactionDb};
@@ -40,21 +47,14 @@ const ROOM: usize = 60;
 /// let list = recommender.recommend(["tea", "something new"], 2);
 ///
 /// assert_eq!((list[0].item(), list[0].rule().unwrap().confidence()), (&"jam", 1.0));
-/// assert_eq!(list[0].to_string(), "jam (0.342): in 2 of the 2 baskets with {tea}");
+/// assert_eq!(list[0].to_string(), "jam (0.420): in 2 of the 2 baskets with {tea}");
 /// assert_eq!((list[1].item(), list[1].is_popular_fill(), list[1].score()), (&"egg", true, None));
 /// assert_eq!((recommender.rules().len(), recommender.scoring()), (2, Default::default()));
 /// # Ok::<(), arules::Error>(())
 /// ```
 pub struct Recommender<T> {
-    rules: Rules<T>,
-    index: Index,
-    /// All ids, most frequent first, then ascending.
-    by_popularity: Vec<u32>,
-    /// By id, its position there.
-    popularity: Vec<u32>,
-    /// The positions there of the items that may fill up a list, ascending.
-    fillers: Vec<u32>,
-    scoring: Scoring,
+    index: Arc<RuleIndex<T>>,
+    boosts: Option<Arc<Boosts>>,
     pub(crate) fills_up: bool,
 }
 
@@ -71,7 +71,7 @@ impl<T> Recommender<T> {
     ///
     /// # Errors
     ///
-    /// If `db` was collected past the [limits](crate#limits) of a database.
+    /// If `db` was collected past the [limits](crate#limits) of a database, or memory runs out.
     pub fn fit(db: &TransactionDb<T>) -> Result<Self> {
         RecommenderBuilder::new().fit(db)
     }
@@ -79,6 +79,10 @@ impl<T> Recommender<T> {
     /// Indexes rules of your own choosing. A rule with several items in its consequent predicts each
     /// of them with the whole rule's score. Any item may [fill up](Self::fill_with_popular) a list; to
     /// limit what is recommended, give the constraints to a [builder](RecommenderBuilder::rules) instead.
+    ///
+    /// Weights are learned from baskets, so [`Scoring::Weighted`] here means the best rule by
+    /// [Wilson's bound](crate::Metric::WilsonLowerBound), as [`scoring`](Self::scoring) then tells.
+    /// [Negative](crate::Rule::is_negative) rules recommend nothing, and are left out.
     ///
     /// ```
     /// use arules::{Metric, Recommender, RuleQuery, Support, TransactionDb};
@@ -89,32 +93,17 @@ impl<T> Recommender<T> {
     /// assert_eq!(recommender.recommend(["tea"], 5).iter().map(|pick| pick.score()).collect::<Vec<_>>(), [Some(2.0)]);
     /// # Ok::<(), arules::Error>(())
     /// ```
-    pub fn from_rules(rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
-        let Ok(recommender) = Self::new(rules, scoring.into(), &[], &Never);
-        recommender
+    pub fn from_rules(mut rules: Rules<T>, scoring: impl Into<Scoring>) -> Self {
+        if rules.is_negative {
+            rules = Rules::new(rules.origin, Store::new(Vec::new()));
+        }
+        let (order, scoring) = (PopularityOrder::new(&rules.origin), scoring.into().for_given_rules());
+        let Ok(index) = RuleIndex::new(rules, order, (scoring, Vec::new()), &[], &Never);
+        Self::new(index)
     }
 
-    /// The items with the ids in `barred` never fill up a list.
-    pub(crate) fn new<I: Interrupt>(
-        mut rules: Rules<T>,
-        scoring: Scoring,
-        barred: &[u32],
-        interrupt: &I,
-    ) -> Result<Self, I::Error> {
-        let (by_popularity, popularity) = by_descending_count(&rules.origin.item_counts, 0);
-        let is_barred = rules.origin.mark(barred.iter());
-        let occurring = 0..rules.origin.occurring_items() as u32;
-        let fillers = occurring.filter(|&item| !is_barred[by_popularity[item as usize] as usize]).collect();
-        let index = Index::new(&mut rules, scoring.metric(), &popularity, interrupt)?;
-        Ok(Self { rules, index, by_popularity, popularity, fillers, scoring, fills_up: true })
-    }
-
-    /// The ids of the items that occur in training, but never fill up a list; ascending.
-    #[cfg(feature = "serde")]
-    pub(crate) fn barred(&self) -> Vec<u32> {
-        let mut is_barred = self.rules.origin.frequent_items(1);
-        self.fillers.iter().for_each(|&item| is_barred.remove(self.by_popularity[item as usize] as usize));
-        crate::db::marked_ids(&is_barred)
+    fn new(index: RuleIndex<T>) -> Self {
+        Self { index: Arc::new(index), boosts: None, fills_up: true }
     }
 
     /// Whether to fill a list up with the most popular items when the rules give too few, as it does
@@ -127,12 +116,33 @@ impl<T> Recommender<T> {
 
     /// The rules, grouped by antecedent.
     pub fn rules(&self) -> &Rules<T> {
-        &self.rules
+        &self.index.rules
     }
 
     /// How rules score an item.
     pub fn scoring(&self) -> Scoring {
-        self.scoring
+        match self.index.predictions {
+            Predictions::Best(metric, _) => Scoring::Best(metric),
+            Predictions::Summed(_) => Scoring::SummedConfidence,
+            Predictions::Weighted(_) => Scoring::Weighted,
+        }
+    }
+
+    /// The catalogue: the [labels](TransactionDb::labels) of the training database.
+    pub fn labels(&self) -> &[T] {
+        self.rules().origin.labels()
+    }
+
+    /// Whether this is one of the [labels](Self::labels). Any other is ignored in a basket.
+    ///
+    /// ```
+    /// let recommender = arules::Recommender::fit(&arules::TransactionDb::from_iter([["tea", "jam"]]))?;
+    /// assert_eq!(recommender.labels(), ["tea", "jam"]);
+    /// assert!(recommender.knows("tea") && !recommender.knows("gin"));
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn knows(&self, label: impl AsLabel<T>) -> bool {
+        self.rules().origin.catalog.find(&label).is_some()
     }
 
     /// Up to `k` items for a basket, best first. None is in the basket, and none comes twice. Ties go
@@ -161,7 +171,7 @@ impl<T> Recommender<T> {
         k: usize,
         eligible: impl Fn(&T) -> bool,
     ) -> Vec<Recommendation<'_, T>> {
-        self.answer(self.known_items(basket), k, &eligible)
+        self.answer(self.index.known_items(basket), k, &eligible)
     }
 
     /// [`recommend_where`](Self::recommend_where) for each of many baskets, on the current rayon pool
@@ -175,54 +185,55 @@ impl<T> Recommender<T> {
     where
         T: Send + Sync,
     {
+        let carts: Vec<Vec<_>> = baskets.into_iter().map(|basket| self.index.known_items(basket).to_vec()).collect();
+        let answer = |items: &Vec<_>| self.answer(CartItems::from_slice(items), k, &eligible);
         // Waking other threads costs as much as a few dozen queries.
-        const LEAST_SHARED: usize = 64;
-        let baskets: Vec<Vec<u32>> = baskets.into_iter().map(|basket| self.known_items(basket)).collect();
-        map_in_parallel(&baskets, baskets.len() < LEAST_SHARED, |items| self.answer(items.clone(), k, &eligible))
+        #[cfg(feature = "rayon")]
+        if carts.len() >= 64 {
+            use rayon::prelude::*;
+            return carts.par_iter().map(answer).collect();
+        }
+        carts.iter().map(answer).collect()
     }
 
-    fn known_items(&self, basket: impl IntoIterator<Item: AsLabel<T>>) -> Vec<u32> {
-        let known = self.rules.origin.catalog.known_ids(basket).map(|id| self.popularity[id as usize]);
-        let mut items = Vec::with_capacity(known.size_hint().1.unwrap_or(ROOM).min(ROOM));
-        items.extend(known);
-        items
+    /// Up to `k` items that are bought together with this one, best first: the list for a basket of just that
+    /// item, never filled up with popular ones. `io::Writer::write_bought_together` writes it for every item.
+    ///
+    /// ```
+    /// let db = arules::TransactionDb::from_iter([vec!["tea", "jam"], vec!["tea", "jam"], vec!["egg"]]);
+    /// let recommender = arules::Recommender::fit(&db)?;
+    /// assert_eq!(recommender.bought_together("tea", 5).iter().map(|pick| *pick.item()).collect::<Vec<_>>(), ["jam"]);
+    /// assert!(recommender.bought_together("egg", 5).is_empty());
+    /// # Ok::<(), arules::Error>(())
+    /// ```
+    pub fn bought_together(&self, item: impl AsLabel<T>, k: usize) -> Vec<Recommendation<'_, T>> {
+        self.rules().origin.catalog.find(&item).map_or_else(Vec::new, |id| self.bought_with_id(id, k))
     }
 
-    fn answer(&self, items: Vec<u32>, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
-        let label = |item: u32| &self.rules.origin.labels()[self.by_popularity[item as usize] as usize];
-        let explain = |&Pick { item, reason }: &Pick| Recommendation { item: label(item), rules: &self.rules, reason };
-        self.rank(&Basket::new(items), k, |item| eligible(label(item))).iter().map(explain).collect()
+    pub(crate) fn bought_with_id(&self, id: u32, k: usize) -> Vec<Recommendation<'_, T>> {
+        let cart = Cart::new(self.index.occurring(id).into_iter().collect());
+        self.predict(&cart, k, |_| true).into_iter().map(|pick| Recommendation::new(self, pick)).collect()
+    }
+
+    fn answer(&self, items: CartItems, k: usize, eligible: &impl Fn(&T) -> bool) -> Vec<Recommendation<'_, T>> {
+        let picks = self.rank(&Cart::new(items), k, |item| eligible(self.index.label(item)));
+        picks.into_iter().map(|pick| Recommendation::new(self, pick)).collect()
     }
 }
 
 impl<T> Clone for Recommender<T> {
     fn clone(&self) -> Self {
-        Self {
-            rules: self.rules.clone(),
-            index: self.index.clone(),
-            by_popularity: self.by_popularity.clone(),
-            popularity: self.popularity.clone(),
-            fillers: self.fillers.clone(),
-            ..*self
-        }
+        Self { index: Arc::clone(&self.index), boosts: self.boosts.clone(), fills_up: self.fills_up }
     }
 }
 
 impl<T> fmt::Debug for Recommender<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Recommender")
-            .field("rules", &self.rules.len())
-            .field("scoring", &self.scoring)
+            .field("rules", &self.rules().len())
+            .field("scoring", &self.scoring())
+            .field("boosted", &self.boosts.is_some())
             .field("fill_with_popular", &self.fills_up)
             .finish()
-    }
-}
-
-/// Maps `items` in order, on the current rayon pool unless that is off or `stay_here`.
-fn map_in_parallel<I: Sync, V: Send>(items: &[I], stay_here: bool, map: impl Fn(&I) -> V + Send + Sync) -> Vec<V> {
-    match stay_here {
-        #[cfg(feature = "rayon")]
-        false => items.par_iter().map(map).collect(),
-        _ => items.iter().map(map).collect(),
     }
 }

@@ -3,30 +3,27 @@
 use crate::metrics::Metric;
 
 /// How the rules that match a basket add up to an item's score. It converts from a [`Metric`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The [module docs](super#choosing-the-scoring) compare them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Scoring {
-    /// The best rule's value by this metric. The default is [`Metric::WilsonLowerBound`], because raw
-    /// confidence trusts rules of two or three baskets and then loses to mere popularity.
+    /// The best rule's value by this metric. [`Metric::WilsonLowerBound`] does best: raw confidence trusts
+    /// rules of two or three baskets, and then loses to mere popularity.
     Best(Metric),
-    /// The sum of the confidences of all matching rules. It can be a little more accurate, but has to
-    /// visit them all, so a query is far slower.
+    /// The sum of the confidences of all matching rules. It counts the same evidence many times, which on
+    /// long baskets gives little but best-sellers.
     SummedConfidence,
+    /// The sum of the weights of all matching rules. Fitting chooses the rules and learns the weights, so
+    /// that rules which say the same share one weight. A score orders the items for one basket, and is no
+    /// probability.
+    #[default]
+    Weighted,
 }
 
 impl Scoring {
-    /// What each rule is rated by.
-    pub(super) fn metric(self) -> Metric {
-        match self {
-            Self::Best(metric) => metric,
-            Self::SummedConfidence => Metric::Confidence,
-        }
-    }
-}
-
-impl Default for Scoring {
-    fn default() -> Self {
-        Self::Best(Metric::WilsonLowerBound)
+    /// What stands in for [`Weighted`](Self::Weighted) where the rules are given, and so have no weights.
+    pub(super) fn for_given_rules(self) -> Self {
+        if self == Self::Weighted { Self::Best(Metric::WilsonLowerBound) } else { self }
     }
 }
 

@@ -199,6 +199,23 @@ impl RuleQuery {
         Ok(places.ids(|place| is_barred(place) || is_full && !place.is_required))
     }
 
+    /// The ids of the items that are kept out of antecedents, ascending.
+    pub(crate) fn barred_antecedents<T>(&self, origin: &Origin<T>) -> Result<Vec<u32>> {
+        Ok(Places::new(&self.sides, origin)?.ids(|place| place.is_barred[Side::Antecedent as usize]))
+    }
+
+    /// Whether a rule may have `items` of any kind on the left, and one on the right.
+    pub(crate) fn allows_antecedent_len(&self, items: usize) -> bool {
+        let requires_nothing = self.sides.iter().all(|side| side.required.is_empty());
+        requires_nothing && items <= self.max_antecedent_len && (self.min_len..=self.max_len).contains(&(items + 1))
+    }
+
+    /// The test of all thresholds and filters, if there is any.
+    pub(crate) fn metrics_test(&self) -> Option<impl Fn(&RuleMetrics) -> bool> {
+        let test = |rule: &RuleMetrics| self.is_confident(rule.count, rule.antecedent_count) && self.admits(rule);
+        (self.min_confidence > 0.0 || self.has_thresholds()).then_some(test)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         Metric::Confidence.check_threshold(self.min_confidence)?;
         self.thresholds.iter().try_for_each(|&(metric, value)| metric.check_threshold(value))?;

@@ -52,7 +52,7 @@ impl Ledger {
         reserved.map_err(|_| self.exhausted())
     }
 
-    fn exhausted(&self) -> Stop {
+    pub(crate) fn exhausted(&self) -> Stop {
         Stop::Failed(Error::MemoryBudget { budget: self.budget })
     }
 }
@@ -81,6 +81,11 @@ impl<'a> Lease<'a> {
         let held = u128::from(*self.bytes.get_mut());
         self.release(held.saturating_sub(bytes) as u64);
         self.grow(bytes.saturating_sub(held))
+    }
+
+    /// Takes over the bytes of another lease.
+    pub(crate) fn absorb(&self, other: Self) {
+        self.bytes.fetch_add(other.bytes.swap(0, Relaxed), Relaxed);
     }
 
     fn release(&self, bytes: u64) {

@@ -2,16 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::record::{Body, Flaw, Model, NoBody, ensure};
+use super::lists::streamed;
+use super::record::{Body, Flaw, Model, ensure};
 use super::rules::RulesBody;
 use crate::Recommender;
 use crate::db::Origin;
-use crate::interrupt::Never;
 use crate::recommend::Scoring;
 
+const SUMMED: &str = "summed_confidence";
+const WEIGHTED: &str = "weighted";
+
+/// Format 1.
 #[derive(Serialize, Deserialize)]
 pub(super) struct RecommenderBody<Rules = RulesBody> {
-    /// A metric's name, or [`SUMMED`].
+    /// A metric's name or [`SUMMED`], and in format 2 also [`WEIGHTED`].
     scoring: String,
     fill_with_popular: bool,
     /// The items that never fill up a list, ascending.
@@ -19,14 +23,22 @@ pub(super) struct RecommenderBody<Rules = RulesBody> {
     rules: Rules,
 }
 
-const SUMMED: &str = "summed_confidence";
+/// Format 2.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WeightedBody<Rules = RulesBody, Weights = Vec<[u32; 2]>> {
+    recommender: RecommenderBody<Rules>,
+    /// Each rule's weight and vote, if the scoring is [`WEIGHTED`].
+    weights: Weights,
+    /// One for each label.
+    boosts: Option<Vec<f64>>,
+}
 
 impl<T> Model for Recommender<T> {
     type Label = T;
     type V1 = RecommenderBody;
-    type V2 = NoBody;
+    type V2 = WeightedBody;
     const KIND: u8 = b'M';
-    const NEWEST_FORMAT: u32 = 1;
+    const NEWEST_FORMAT: u32 = 2;
 
     fn origin(&self) -> &Origin<T> {
         &self.rules().origin
@@ -36,28 +48,51 @@ impl<T> Model for Recommender<T> {
         let scoring = match self.scoring() {
             Scoring::Best(metric) => metric.name(),
             Scoring::SummedConfidence => SUMMED,
+            Scoring::Weighted => WEIGHTED,
         };
-        Body::<_, NoBody>::V1(RecommenderBody {
+        let recommender = RecommenderBody {
             scoring: scoring.to_owned(),
             fill_with_popular: self.fills_up,
             barred: self.barred(),
             rules: RulesBody::of(self.rules()),
-        })
+        };
+        match self.boosts() {
+            None if scoring != WEIGHTED => Body::V1(recommender),
+            boosts => Body::V2(WeightedBody {
+                recommender,
+                weights: streamed(self.weights().len(), || self.weights()),
+                boosts,
+            }),
+        }
     }
 
-    fn from_body(origin: Origin<T>, Body::V1(body): Body<RecommenderBody, NoBody>) -> Result<Self, Flaw> {
+    fn from_body(origin: Origin<T>, body: Body<RecommenderBody, WeightedBody>) -> Result<Self, Flaw> {
+        let WeightedBody { recommender: body, weights, boosts } = match body {
+            Body::V1(recommender) => WeightedBody { recommender, weights: Vec::new(), boosts: None },
+            Body::V2(body) => body,
+        };
         let scoring = match body.scoring.as_str() {
             SUMMED => Scoring::SummedConfidence,
+            WEIGHTED => Scoring::Weighted,
             name => Scoring::Best(
                 name.parse().map_err(|_| "the scoring is unknown; a newer version of arules may know it")?,
             ),
         };
-        ensure(body.barred.iter().all(|&id| (id as usize) < origin.labels().len()), "a barred item is unknown")?;
+        let items = origin.labels().len();
+        ensure(body.barred.iter().all(|&id| (id as usize) < items), "a barred item is unknown")?;
         // The index computes metrics, which need possible counts.
         let rules = body.rules.into_rules(origin)?;
         rules.check()?;
-        let Ok(recommender) = Self::new(rules, scoring, &body.barred, &Never);
-        Ok(recommender.fill_with_popular(body.fill_with_popular))
+        let weights_fit = match scoring {
+            Scoring::Weighted => weights.len() == rules.len() && rules.iter().all(|rule| rule.consequent().len() == 1),
+            _ => weights.is_empty(),
+        };
+        ensure(weights_fit, "the weights do not fit the rules")?;
+        let recommender =
+            Self::from_saved(rules, scoring, weights, &body.barred).fill_with_popular(body.fill_with_popular);
+        let Some(boosts) = boosts else { return Ok(recommender) };
+        ensure(boosts.len() == items, "there is not one boost for each label")?;
+        recommender.with_boosts(boosts.into_iter()).map_err(|_| "a boost is impossible")
     }
 
     fn check(&self) -> Result<(), Flaw> {

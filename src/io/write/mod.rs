@@ -1,5 +1,6 @@
 //! Writing results and databases.
 
+mod bought_together;
 mod database;
 mod destination;
 mod fimi_rules;

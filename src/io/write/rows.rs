@@ -47,9 +47,9 @@ where
 }
 
 pub(super) struct RowFormatter<'a> {
-    output: &'a Rows<'a>,
-    lines: Lines<'a>,
-    row: Vec<u8>,
+    pub(super) output: &'a Rows<'a>,
+    pub(super) lines: Lines<'a>,
+    pub(super) row: Vec<u8>,
     /// The number of fields in `row`.
     field: usize,
 }
@@ -98,7 +98,7 @@ impl Sink<RuleRecord> for RowFormatter<'_> {
 
 impl RowFormatter<'_> {
     #[inline]
-    fn start_field(&mut self) {
+    pub(super) fn start_field(&mut self) {
         if self.output.is_json {
             self.row.extend_from_slice(if self.field == 0 { b"{\"" } else { b",\"" });
             self.row.extend_from_slice(self.output.fields[self.field].as_bytes());
@@ -110,7 +110,7 @@ impl RowFormatter<'_> {
     }
 
     #[inline]
-    fn list(&mut self, ids: impl Iterator<Item = u32>) {
+    pub(super) fn list(&mut self, ids: impl Iterator<Item = u32>) {
         self.start_field();
         let [open, close] = if self.output.is_json { *b"[]" } else { *b"\"\"" };
         self.row.push(open);
@@ -127,14 +127,14 @@ impl RowFormatter<'_> {
     }
 
     #[inline]
-    fn count(&mut self, count: u32) {
+    pub(super) fn count(&mut self, count: u32) {
         self.start_field();
         self.row.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
     }
 
     /// Writes the shortest text that reads back as the same number.
     #[inline]
-    fn number(&mut self, number: f64) {
+    pub(super) fn number(&mut self, number: f64) {
         self.start_field();
         let mut digits = ryu::Buffer::new();
         let spellings = match number {
@@ -146,7 +146,7 @@ impl RowFormatter<'_> {
     }
 
     #[inline]
-    fn end_row(&mut self) -> Flow {
+    pub(super) fn end_row(&mut self) -> Flow {
         self.row.extend_from_slice(if self.output.is_json { b"}\n" } else { b"\n" });
         let len = self.row.len();
         self.lines.draft(len)[..len].copy_from_slice(&self.row);
