@@ -155,14 +155,16 @@ fn groceries_facts() {
     let mut pruned = rules.clone();
     pruned.drop_redundant(&sets[0], Control::new()).unwrap();
     assert_eq!(rules.len() - pruned.len(), 572);
-    let significant = |correction| {
-        let mut rules = rules.clone();
-        rules.drop_insignificant(Significance::new(0.01, correction)).map(|()| rules.len()).unwrap()
+    let corrections = [Correction::None, Correction::Bonferroni, Correction::Holm, Correction::BenjaminiHochberg];
+    let left = |step: &dyn Fn(&mut arules::Rules<&str>, Significance) -> arules::Result<()>| {
+        corrections.map(|correction| {
+            let mut rules = rules.clone();
+            step(&mut rules, Significance::new(0.01, correction)).map(|()| rules.len()).unwrap()
+        })
     };
-    assert_eq!(
-        [Correction::None, Correction::Bonferroni, Correction::Holm, Correction::BenjaminiHochberg].map(significant),
-        [5594, 1815, 1939, 5594]
-    );
+    assert_eq!(left(&|rules, test| rules.drop_insignificant(test.tests(5668))), [5594, 1815, 1939, 5594]);
+    assert_eq!(left(&|rules, test| rules.drop_insignificant(test)), [5594, 233, 233, 602]);
+    assert_eq!(left(&|rules, test| rules.drop_unproductive(test, &db, Control::new())), [631, 5, 5, 5]);
 
     let top = db.mine(Query::new(Support::TopK(3)).min_len(2)).unwrap();
     let top: Vec<_> = top.iter().map(|set| (common::sorted(set.items().copied()), set.count())).collect();

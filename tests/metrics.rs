@@ -2,6 +2,7 @@
 
 mod common;
 
+use arules::Metric::*;
 use arules::{Error, Metric, RuleMetrics, RuleQuery, Support, TransactionDb};
 use common::{data_path, db, sorted};
 use proptest::prelude::*;
@@ -32,6 +33,38 @@ fn worked_cases() {
     let large = a_to_b("ab*60000 a*10000 b*10000 c*20000");
     assert_eq!([large.lift(), large.odds_ratio()], [60.0 / 49.0, 12.0]);
     assert!((large.chi_squared() / (12_100_000.0 / 441.0) - 1.0).abs() < 1e-15);
+}
+
+/// The table of R's figures lacks these.
+const CONTRASTS: [Metric; 5] = [MutualInformation, Gini, Kappa, RelativeRisk, YuleQ];
+
+/// The figures are those of R arules 1.7.14 for rules and sets of the Groceries data.
+#[test]
+fn contrasts_and_itemset_measures_match_r() {
+    let is_close = |(ours, theirs): (f64, f64)| (ours / theirs - 1.0).abs() < 1e-11;
+    for ([count, left, right], expected) in [
+        ([99, 241, 2513], [0.012523359906009, 0.0012112552542987, 0.02844766108672, 1.632603038293, 0.3493063833988]),
+        ([294, 924, 2513], [0.003291012563743, 0.0008143981051529, 0.03906036005303, 1.277745913393, 0.1692146413908]),
+        ([176, 557, 1903], [0.011765559687832, 0.001801368254285, 0.06079407422924, 1.697537993573, 0.3376957698759]),
+    ] {
+        let metrics = RuleMetrics::from_counts(count, left, right, 9835).unwrap();
+        assert!(CONTRASTS.map(|metric| metric.of(&metrics)).into_iter().zip(expected).all(is_close));
+    }
+    // Root vegetables, other vegetables and whole milk, each with its true count.
+    let itemsets = db("abc*228 a*844 b*1675 c*2285 -*4803").mine(Support::Count(1)).unwrap();
+    let set = itemsets.iter().find(|set| set.len() == 3).unwrap();
+    let ours = [set.lift(), set.all_confidence(), set.cross_support()];
+    assert!(ours.into_iter().zip([4.301872289647, 0.09072821329089, 0.4265817747712]).all(is_close));
+}
+
+#[test]
+fn the_lift_of_a_long_set_neither_overflows_nor_drifts() {
+    let closed = |baskets: Vec<std::ops::Range<u32>>| {
+        let query = arules::Query::new(Support::Count(2)).target(arules::Target::Closed);
+        TransactionDb::from_iter(baskets).mine(query).unwrap().get(0).unwrap().lift()
+    };
+    assert_eq!(closed(vec![0..5000; 1000]), 1.0);
+    assert!((closed(vec![0..900, 0..900, 0..0, 0..0]) / 2_f64.powi(899) - 1.0).abs() < 1e-12);
 }
 
 #[test]
@@ -69,10 +102,18 @@ proptest! {
     fn metrics_stay_in_range_and_are_defined_when_both_sides_occur(cells in [cell(), cell(), cell(), cell()]) {
         let metrics = from_cells(cells);
         if metrics.antecedent_count() > 0 && metrics.consequent_count() > 0 {
-            prop_assert!(Metric::ALL.iter().all(|metric| !metric.of(&metrics).is_nan()));
-            prop_assert!((0.0..=1.0).contains(&metrics.support()) && (0.0..=1.0).contains(&metrics.confidence()));
-            prop_assert!((-0.25..=0.25).contains(&metrics.leverage()) && (-1.0..=1.0).contains(&metrics.zhang()));
-            prop_assert!((0.0..f64::INFINITY).contains(&metrics.lift()) && metrics.conviction() >= 0.0);
+            for &metric in Metric::ALL {
+                let range = match metric {
+                    Leverage => -0.25..=0.25,
+                    Gini => 0.0..=0.5,
+                    Zhang | AddedValue | Phi | Kappa | YuleQ => -1.0..=1.0,
+                    Certainty => f64::MIN..=1.0,
+                    Lift | ChiSquared => 0.0..=metrics.basket_count() as f64,
+                    Conviction | OddsRatio | RelativeRisk => 0.0..=f64::INFINITY,
+                    _ => 0.0..=1.0,
+                };
+                prop_assert!(range.contains(&metric.of(&metrics)), "{} is {}", metric, metric.of(&metrics));
+            }
             prop_assert_eq!(metrics.leverage().partial_cmp(&0.0), Some((cells[0] * cells[3]).cmp(&(cells[1] * cells[2]))));
         } else {
             prop_assert!(metrics.lift().is_nan());
@@ -84,6 +125,7 @@ proptest! {
         let metrics = from_cells([with[0] * with[1], with[0] * without[1], without[0] * with[1], without[0] * without[1]]);
         prop_assert_eq!([metrics.lift(), metrics.conviction(), metrics.leverage(), metrics.zhang()], [1.0, 1.0, 0.0, 0.0]);
         prop_assert_eq!([metrics.odds_ratio(), metrics.certainty(), metrics.added_value(), metrics.phi(), metrics.chi_squared()], [1.0, 0.0, 0.0, 0.0, 0.0]);
+        prop_assert_eq!([MutualInformation, Gini, Kappa, RelativeRisk, YuleQ].map(|metric| metric.of(&metrics)), [0.0, 0.0, 0.0, 1.0, 0.0]);
     }
 
     #[test]
@@ -114,7 +156,7 @@ fn groceries_rules_match_r_and_mlxtend() {
             |name: &str| row[rows[0].iter().position(|column| *column == name).unwrap()].parse::<f64>().unwrap();
         let counts = [metrics.count(), metrics.antecedent_count(), metrics.consequent_count()];
         assert_eq!(counts.map(|count| count as f64), ["count", "antecedent_count", "consequent_count"].map(expected));
-        for &metric in Metric::ALL {
+        for &metric in Metric::ALL.iter().filter(|metric| !CONTRASTS.contains(metric)) {
             let expected = match metric {
                 Metric::AntecedentSupport => expected("coverage"),
                 Metric::ConsequentSupport => expected("consequent_count") / 9835.0,

@@ -68,6 +68,26 @@ fn flags_narrow_the_results() {
 }
 
 #[test]
+fn the_strongest_rules_need_no_support() {
+    let file = format!("{}{}{}", "a b\n".repeat(20), "a b x\n".repeat(20), "b\nx\nc\nc x\n".repeat(15));
+    let lines = |flags: &str| mine("a.dat", &file, flags).1;
+    assert_eq!(lines("--strongest 5 --output-format fimi"), ["a => b (40 40)"]);
+    assert_eq!(lines("--strongest 1 --negative --output-format fimi"), ["c =>! b (30 30)"]);
+    assert!(lines("--strongest 5 --min-lift 2 --output-format fimi").is_empty());
+    assert!(lines("--strongest 5 --sort leverage").iter().any(|line| line.ends_with("lift  leverage")));
+    assert!(lines("--strongest 5 --output-format csv")[1].ends_with("lift,fisher_p"));
+
+    let pruned =
+        |flags: &str| lines(&format!("--min-count 1 --target rules --consequent a --output-format fimi {flags}"));
+    assert_eq!(pruned("--significant holm"), ["b => a (40 55)", "b x => a (20 20)"]);
+    assert!(pruned("--significant bh --tests 10000000000000000000").is_empty());
+    assert_eq!(pruned("--productive none --min-lift 2"), ["b x => a (20 20)"]);
+    for flags in ["--min-count 1 --negative", "--min-count 1 --tests 9", "--strongest 1 --top-k 1"] {
+        assert_eq!(mine("a.dat", &file, flags).0, 2, "{flags}");
+    }
+}
+
+#[test]
 fn failures_exit_with_1_and_bad_usage_with_2() {
     for (name, flags, code, cause) in [
         ("a.txt", "--min-count 1", 1, "--format"),

@@ -97,7 +97,18 @@ fn judging_rules_stays_within_the_budget() {
     assert_within_budget(7, |control| rules.improvements(&all, control));
     assert_within_budget(7, |control| rules.rescore(&db, control).map(drop));
     assert_within_budget(7, |control| rules.retain_rescored(&db, control, |_| true));
+    let test = metrics::Significance::new(1.0, metrics::Correction::None);
+    assert_within_budget(7, |control| rules.drop_unproductive(test, &db, control));
     assert_within_budget(7, |control| rules.drop_redundant(&db, control));
+}
+
+#[test]
+fn the_strongest_rules_stay_within_the_budget() {
+    // Each pair within a block is a rule.
+    let (_turn, mut builder) = (alone(), TransactionDb::builder());
+    (0..4).for_each(|block| builder.add_weighted(120 * block..120 * (block + 1), 100).unwrap());
+    let db = builder.build();
+    assert_within_budget(7, |control| db.strongest_rules(u64::MAX, RuleQuery::new().control(control)));
 }
 
 #[test]

@@ -65,7 +65,7 @@ impl Shop {
         };
         let delivers =
             |summary: StreamSummary, all: usize| assert!(!summary.is_complete() || summary.delivered() == all as u64);
-        match random.u8(..14) {
+        match random.u8(..15) {
             0 => assert_eq!(miner.mine(db, query)?.len(), sets.len()),
             1 => assert_eq!(miner.count(db, query)?, sets.len() as u64),
             2 => delivers(miner.stream(db, query, |_| nested())?, sets.len()),
@@ -87,6 +87,7 @@ impl Shop {
                 Recommender::builder().control(control).fit(db)?.save(&mut file)?;
                 assert_eq!(Recommender::<u32>::load_from(&file[..])?.rules(), self.recommender.rules());
             }
+            13 => assert!(db.strongest_rules(5, rule_query)?.is_empty()),
             _ => {
                 let outcome =
                     catch_unwind(AssertUnwindSafe(|| miner.stream(db, query, |_| resume_unwind(Box::new(7)))));

@@ -60,6 +60,9 @@ fn exercise(db: &TransactionDb<u32>, min_count: u64, expected: &Itemsets<u32>) {
     rules.drop_insignificant(Significance::new(0.01, Correction::Holm)).unwrap();
     assert!(!rules.is_empty() && rules.iter().all(|rule| rule.lift() > 1.0));
 
+    let strongest = db.strongest_rules(Strongest::new(3).min_count(min_count), RuleQuery::new()).unwrap();
+    assert!(strongest.len() == 3 && strongest.iter().all(|rule| db.count(rule.items()) == rule.count()));
+
     let (training, test) = db.split(0.2, 1).unwrap();
     assert_eq!((test.len(), training.len()), ((db.len() as f64 * 0.2).round() as u64, db.len() - test.len()));
     file.clear();

@@ -107,7 +107,7 @@ impl<'a, T> Itemset<'a, T> {
         let baskets = f64::from(self.origin.basket_count);
         // Exact products while they fit, so that independence is exactly 1.
         let (above, below) = self.item_counts().fold((f64::from(self.count), baskets), |(above, below), count| {
-            if above.max(below) < 1e200 { (above * baskets, below * count) } else { (above / below * baskets, count) }
+            if above < 1e200 { (above * baskets, below * count) } else { (above / below * baskets, count) }
         });
         above / below
     }

@@ -6,16 +6,6 @@ use crate::itemsets::LONGEST_SET;
 use crate::metrics::{LnFactorials, Metric, RuleMetrics, ln_weight};
 use crate::rules::RuleSearch;
 
-/// What the search remembers of a rule, beside its count.
-#[derive(Clone, Copy)]
-pub(super) struct Prospect {
-    pub(super) antecedent_count: u32,
-    /// The fewest wrong predictions that any one antecedent item spares, here or in a longer rule.
-    pub(super) slack: u32,
-    /// No more than the best merit of this rule and its generalisations.
-    pub(super) to_beat: f64,
-}
-
 pub(super) struct Judge<'a> {
     pub(super) strongest: Strongest,
     pub(super) search: RuleSearch<'a>,

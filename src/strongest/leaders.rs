@@ -22,7 +22,8 @@ pub(super) struct Bar(pub(super) f64, pub(super) u32);
 
 #[derive(Clone)]
 struct Leader {
-    rank: u64,
+    /// By merit, and then by how rare an absence is.
+    rank: (u64, u32),
     /// Ascending.
     ids: Arc<[u32]>,
     record: RuleRecord,
@@ -50,6 +51,7 @@ impl Eq for Leader {}
 
 pub(super) struct Leaders<'a> {
     k: u64,
+    is_negative: bool,
     lists: Mutex<Lists<'a>>,
     /// The changes so far, so that a search can see without the lock that the bar is as it was.
     changes: AtomicU64,
@@ -64,10 +66,10 @@ struct Lists<'a> {
 }
 
 impl<'a> Leaders<'a> {
-    pub(super) fn new(k: u64, run: &'a Run) -> Self {
+    pub(super) fn new(k: u64, is_negative: bool, run: &'a Run) -> Self {
         let lists =
             Lists { best_first: BTreeSet::new(), by_items: HashMap::new(), longest: 0, lease: run.ledger.open() };
-        Self { k, lists: Mutex::new(lists), changes: AtomicU64::new(0), run }
+        Self { k, is_negative, lists: Mutex::new(lists), changes: AtomicU64::new(0), run }
     }
 
     #[inline(always)]
@@ -79,12 +81,15 @@ impl<'a> Leaders<'a> {
     pub(super) fn bar(&self) -> Bar {
         let leaders = &lock(&self.lists).best_first;
         let last = leaders.last().filter(|_| leaders.len() as u64 == self.k);
-        last.map_or(Bar(f64::NEG_INFINITY, 0), |last| Bar(merit_of_rank(last.rank), last.record.count))
+        last.map_or(Bar(f64::NEG_INFINITY, 0), |last| {
+            Bar(merit_of_rank(last.rank.0), if self.is_negative { 0 } else { last.record.count })
+        })
     }
 
     /// Enters a qualifying rule over these ascending `ids`.
     pub(super) fn offer(&self, merit: f64, ids: &[u32], record: RuleRecord) -> Flow {
-        let leader = Leader { rank: descending_rank(merit), ids: ids.into(), record };
+        let rank = (descending_rank(merit), if self.is_negative { record.consequent_count } else { 0 });
+        let leader = Leader { rank, ids: ids.into(), record };
         let Lists { best_first, by_items, longest, lease } = &mut *lock(&self.lists);
         if by_items.get(ids).is_some_and(|rival| *rival < leader) {
             return Ok(());

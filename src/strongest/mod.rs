@@ -2,8 +2,10 @@
 //! `docs/architecture.md` explains the bounds.
 
 mod consequent;
+mod goalpost;
 mod judge;
 mod leaders;
+mod open;
 #[cfg(test)]
 mod tests;
 
@@ -67,14 +69,15 @@ impl Strongest {
     }
 
     /// Finds [negative](crate::Rule::is_negative) rules instead, whose consequent is the absence of an item.
-    /// They show substitutes, even those that never share a basket.
+    /// They show substitutes, even those that never share a basket. A tie goes first to the rule that rules out
+    /// the more frequent item, as that is the greater surprise.
     ///
     /// ```
     /// use arules::{RuleQuery, Strongest, TransactionDb};
     ///
     /// let db = TransactionDb::from_iter([["tea"]; 30].into_iter().chain([["coffee"]; 20]));
     /// let rules = db.strongest_rules(Strongest::new(5).negative(true), RuleQuery::new())?;
-    /// assert_eq!(rules.get(0).unwrap().to_string(), "{tea} => no coffee  support 0.600  confidence 1.000  lift 1.667");
+    /// assert_eq!(rules.get(0).unwrap().to_string(), "{coffee} => no tea  support 0.400  confidence 1.000  lift 2.500");
     /// # Ok::<(), arules::Error>(())
     /// ```
     pub fn negative(mut self, is_negative: bool) -> Self {
@@ -146,7 +149,7 @@ impl<T> TransactionDb<T> {
         Run::call(&query.control, |run| {
             let judge = Judge::new(strongest, RuleSearch { query: &query, places: &places }, baskets);
             let companions = Companions::new(baskets, |id, count| judge.may_use(id, count), run)?;
-            let leaders = Leaders::new(strongest.k, run);
+            let leaders = Leaders::new(strongest.k, strongest.is_negative, run);
             let is_shared = (baskets.entry_count() >= LEAST_SHARED_ENTRIES || run.tuning().eager)
                 && !(query.has_filters() && is_pool_thread());
             Hunt { judge: &judge, companions: &companions, leaders: &leaders, run }.search(is_shared)?;

@@ -50,8 +50,14 @@ fn exhaustive(
                 let id = |label: &u16| db.labels().iter().position(|other| other == label);
                 let ids: std::collections::BTreeSet<_> = antecedent.iter().chain([&item]).map(id).collect();
                 let counts = [rule.count(), rule.antecedent_count(), rule.consequent_count()];
-                let place =
-                    (descending_rank(merit_of(rule)), Reverse(counts[0]), counts[1], ids.len(), ids.clone(), id(&item));
+                let place = (
+                    (descending_rank(merit_of(rule)), counts[2] * u64::from(strongest.is_negative)),
+                    Reverse(counts[0]),
+                    counts[1],
+                    ids.len(),
+                    ids.clone(),
+                    id(&item),
+                );
                 let entry = (place, (antecedent.clone(), vec![item], counts));
                 let known = best.entry(ids).or_insert(entry.clone());
                 *known = entry.min(known.clone());

@@ -95,3 +95,14 @@ pub fn must_end(work: impl FnOnce() + Send + 'static) {
     });
     end.recv_timeout(std::time::Duration::from_secs(100)).expect("the work failed or hangs");
 }
+
+/// 5,000 baskets of independent items, each with this `chance`, but for item 1, which item 0 brings with `pull`.
+pub fn noise(seed: u64, items: u32, chance: f64, pull: f64) -> TransactionDb<u32> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let basket = |_| {
+        let mut basket: Vec<u32> = (0..items).filter(|_| random.f64() < chance).collect();
+        basket.extend((basket.first() == Some(&0) && random.f64() < pull).then_some(1));
+        basket
+    };
+    (0..5000).map(basket).collect()
+}
