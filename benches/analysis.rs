@@ -1,17 +1,21 @@
-//! Top-k, constraints and pruning against plain mining; `docs/performance.md` has the current figures.
+//! Top-k, constraints and pruning against plain mining, and the strongest rules against a plain branch and
+//! bound; `docs/performance.md` has the current figures.
 //!
 //! ```text
-//! RETAIL=path/to/retail.dat cargo bench --bench analysis [-- PART]
+//! RETAIL=path/to/retail.dat ARULES_DATA=folder cargo bench --bench analysis [-- PART]
 //! ```
 //!
-//! Generated data is always used, and the FIMI repository's retail set too if `RETAIL` names it.
+//! Generated data is always used, and the FIMI repository's retail set too if `RETAIL` names it. The strongest
+//! rules need `ARULES_DATA`, the folder of the tests on public data.
 
 mod common;
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
+use arules::io::{Reader, Writer};
 use arules::metrics::{Correction, Significance};
-use arules::{Metric, Query, RuleQuery, Side, Support, Target};
+use arules::{Metric, Query, RuleQuery, Side, Strongest, Support, Target};
 use common::{dense, medians, one_thread, run_parts, shops, time};
 
 fn main() {
@@ -20,6 +24,7 @@ fn main() {
         ("rare top k", rare_top_k),
         ("one consequent", one_consequent),
         ("pruning", pruning),
+        ("strongest", strongest),
     ]);
 }
 
@@ -96,4 +101,31 @@ fn pruning() {
             rules.len()
         );
     }
+}
+
+/// Each row of `expected/strongest.tsv`, from file to formatted output, against the time that it gives.
+fn strongest() {
+    let Some(folder) = std::env::var_os("ARULES_DATA").map(PathBuf::from) else { return };
+    let table = std::fs::read_to_string(folder.join("expected/strongest.tsv")).unwrap();
+    let ratio = |row: &str| {
+        let [file, metric, k, max_len, direction, results, .., plain] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("a short row: {row}");
+        };
+        let (reader, place) =
+            if file.ends_with(".dat") { (Reader::fimi(), "fimi") } else { (Reader::baskets(), "user") };
+        let by = if metric == "fisher" { Metric::FisherP } else { metric.parse().unwrap() };
+        let strongest = Strongest::new(k.parse().unwrap()).by(by).negative(direction == "negative");
+        let query = RuleQuery::new().max_len(max_len.parse().unwrap()).control(one_thread());
+        let job = || {
+            let db = reader.read_path(folder.join("data").join(place).join(file)).unwrap().into_db();
+            let rules = db.strongest_rules(strongest, &query).unwrap();
+            assert_eq!(rules.len().to_string(), results);
+            Writer::csv().write_rules(&mut std::io::sink(), &rules).unwrap();
+        };
+        let ([ours], plain) = (medians(5, || [time(job)]), plain.parse::<f64>().unwrap());
+        println!("{file} {metric} {k} {max_len} {direction}: {plain:.2} s / {ours:.4} s = {:.1}", plain / ours);
+        plain / ours
+    };
+    let ratios: Vec<f64> = table.lines().skip(1).map(ratio).collect();
+    println!("geometric mean {:.1}", ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64));
 }

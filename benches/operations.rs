@@ -84,6 +84,10 @@ fn rule_query(control: Control) -> RuleQuery {
     RuleQuery::new().min_confidence(0.5).control(control)
 }
 
+fn holm() -> Significance {
+    Significance::new(0.01, Correction::Holm)
+}
+
 /// Gives the time of the operation itself, and starts any limit's clock just before it.
 type Operation = (&'static str, fn(&Data, &dyn Fn() -> Control) -> f64);
 
@@ -119,6 +123,10 @@ const STOPPABLE: &[Operation] = &[
     ("rescore itemsets", |data, control| time(|| data.itemsets.rescore(&data.db, control()))),
     ("rescore rules", |data, control| time(|| data.rules.rescore(&data.db, control()))),
     ("drop_redundant", |data, control| on_copy(&data.rules, |rules| rules.drop_redundant(&data.db, control()))),
+    ("drop_unproductive", |data, control| {
+        on_copy(&data.rules, |rules| rules.drop_unproductive(holm(), &data.db, control()))
+    }),
+    ("strongest_rules", |data, control| time(|| data.db.strongest_rules(100, rule_query(control())))),
     ("improvements", |data, control| {
         on_copy(&data.itemsets, |itemsets| data.rules.improvements(&*itemsets, control()))
     }),
@@ -186,9 +194,8 @@ const OTHERS: &[Operation] = &[
             rules.retain(|rule| rule.lift() > 2.0);
         })
     }),
-    ("drop_insignificant", |data, _| {
-        on_copy(&data.rules, |rules| rules.drop_insignificant(Significance::new(0.01, Correction::Holm)))
-    }),
+    ("drop_insignificant", |data, _| on_copy(&data.rules, |rules| rules.drop_insignificant(holm()))),
+    ("drop_mirrors", |data, _| on_copy(&data.rules, |rules| rules.drop_mirrors(Metric::Lift))),
     ("pictures", |data, _| {
         time(|| (plot::rule_scatter(&data.rules), plot::item_frequencies(&data.db, 20), data.rules.to_dot(30)))
     }),

@@ -1,4 +1,4 @@
-//! An analyst's whole job: look at the data, mine, prune, check on holdout baskets, and draw.
+//! An analyst's whole job: look at the data, find the strongest rules, check them on holdout baskets, and draw.
 //!
 //! ```text
 //! cargo run --release --features plot --example analyst -- baskets.csv OUTPUT_FOLDER
@@ -8,8 +8,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use arules::io::{Reader, Writer};
-use arules::metrics::{Correction, Significance};
-use arules::{Control, Metric, Query, RuleQuery, Support, plot};
+use arules::{Control, Metric, RuleQuery, Strongest, Support, plot};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
@@ -24,25 +23,20 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let too_long = summary.outsized_baskets().last().map_or(usize::MAX, |&(_, len)| len);
     let (training, holdout) = db.filter_baskets(|_, items| items.len() < too_long).split(0.3, 1)?;
 
-    // Let the data choose the support.
-    let min_count = training.min_count_for(Query::new(Support::TopK(10_000)))?.max(2);
-    let query = RuleQuery::new().min_confidence(0.3).max_consequent_len(1);
-    let mut rules = training.mine_rules(Support::Count(min_count), query)?;
-    println!("{:>6} rules in at least {min_count} of {} training baskets", rules.len(), training.len());
-    let scatter = plot::rule_scatter(&rules);
-
-    rules.drop_insignificant(Significance::new(0.01, Correction::Holm))?;
-    println!("{:>6} are significant", rules.len());
-    rules.drop_redundant(&training, Control::new())?;
-    println!("{:>6} of those are not redundant", rules.len());
-    rules.retain(|rule| rule.lift() >= 2.0);
-    println!("{:>6} of those at least double the consequent's chance\n", rules.len());
-
-    rules.sort_by_metric(Metric::Leverage);
-    println!("The ten that touch the most baskets beyond chance:");
-    for rule in rules.rescore(&holdout, Control::new())?.iter().take(10) {
+    let rules = training.strongest_rules(20, RuleQuery::new())?;
+    println!("The strongest associations that are not chance:\n{rules}\n\nOn baskets that the search has not seen:");
+    for rule in rules.rescore(&holdout, Control::new())? {
         println!("{rule}");
     }
+
+    let by_volume = training.strongest_rules(Strongest::new(10).by(Metric::Leverage), RuleQuery::new())?;
+    println!("\nThose that touch the most baskets beyond chance:\n{by_volume}");
+    let substitutes = training.strongest_rules(Strongest::new(10).negative(true), RuleQuery::new().max_len(2))?;
+    println!("\nItems that avoid each other:\n{substitutes}");
+
+    // For a picture of the whole, the most frequent rules of some confidence.
+    let query = RuleQuery::new().min_confidence(0.3).max_consequent_len(1);
+    let scatter = plot::rule_scatter(&training.mine_rules(Support::TopK(10_000), query)?);
 
     fs::create_dir_all(folder)?;
     Writer::csv().metrics(Metric::ALL.iter().copied()).write_rules(folder.join("rules.csv"), &rules)?;

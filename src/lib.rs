@@ -29,10 +29,11 @@
 //! | to | see |
 //! |---|---|
 //! | load baskets with labels of any `Hash + Eq` type | [`TransactionDb`], and the `io` module for files |
+//! | find the strongest associations, or substitutes | [`TransactionDb::strongest_rules`], [the guide](guide::thresholds) |
 //! | find all, closed, maximal or the top k itemsets | [`TransactionDb::mine`], [`Query`], [`Support`] |
 //! | pick an algorithm, or stream or count the results | [`FrequentItemsetMiner`]: [`Auto`], [`Eclat`], [`FpGrowth`], [`FpMax`], [`Apriori`] |
-//! | find rules | [`TransactionDb::mine_rules`], [`Itemsets::rules`], [`RuleQuery`] |
-//! | get from thousands of rules to ten | [the guide](guide::thresholds), [`Rules`], [`metrics`] |
+//! | find all rules above a support | [`TransactionDb::mine_rules`], [`Itemsets::rules`], [`RuleQuery`] |
+//! | choose a metric, or prune thousands of rules | [the guide](guide::thresholds), [`Rules`], [`metrics`] |
 //! | recommend | [`recommend`] |
 //! | mine more than fits in memory, or on several machines | [`shard`] |
 //! | come from mlxtend or R arules | [their calls and ours](guide::migrating) |
@@ -50,7 +51,7 @@
 //!
 //! | feature | default | adds |
 //! |---|---|---|
-//! | `rayon` | yes | mining on several threads, on the caller's rayon pool |
+//! | `rayon` | yes | work on several threads, by default as many as the current rayon pool has |
 //! | `io` | yes | readers for CSV, FIMI and ARFF; writers for CSV, JSON Lines and FIMI |
 //! | `serde` | no | `save` and `load`, and serde's traits, for itemsets, rules, recommenders and shard plans |
 //! | `plot` | no | charts as SVG |
@@ -70,8 +71,8 @@
 //! | a line, and a label, in a file | 64 MiB and 64 KiB |
 //! | shards in a plan | 2²⁰ |
 //!
-//! Stack depth does not grow with the data; 256 KiB is enough. The budget covers results and the
-//! tables behind them, not the database or the search's copy of it, which `io::Spiller` bounds.
+//! Stack depth does not grow with the data; 256 KiB is enough. The budget covers all that a call holds
+//! at once, but not the database or the search's copy of it, which `io::Spiller` bounds.
 //!
 //! # Platforms
 //!

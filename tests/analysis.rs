@@ -156,15 +156,15 @@ fn groceries_facts() {
     pruned.drop_redundant(&sets[0], Control::new()).unwrap();
     assert_eq!(rules.len() - pruned.len(), 572);
     let corrections = [Correction::None, Correction::Bonferroni, Correction::Holm, Correction::BenjaminiHochberg];
-    let left = |step: &dyn Fn(&mut arules::Rules<&str>, Significance) -> arules::Result<()>| {
-        corrections.map(|correction| {
-            let mut rules = rules.clone();
-            step(&mut rules, Significance::new(0.01, correction)).map(|()| rules.len()).unwrap()
-        })
-    };
-    assert_eq!(left(&|rules, test| rules.drop_insignificant(test.tests(5668))), [5594, 1815, 1939, 5594]);
-    assert_eq!(left(&|rules, test| rules.drop_insignificant(test)), [5594, 233, 233, 602]);
-    assert_eq!(left(&|rules, test| rules.drop_unproductive(test, &db, Control::new())), [631, 5, 5, 5]);
+    let left = corrections.map(|correction| {
+        let test = Significance::new(0.01, correction);
+        let mut kept = [rules.clone(), rules.clone(), rules.clone()];
+        kept[0].drop_insignificant(test.tests(5668)).unwrap();
+        kept[1].drop_insignificant(test).unwrap();
+        kept[2].drop_unproductive(test, &db, Control::new()).unwrap();
+        kept.map(|rules| rules.len())
+    });
+    assert_eq!(left, [[5594, 5594, 631], [1815, 233, 5], [1939, 233, 5], [5594, 602, 5]]);
 
     let top = db.mine(Query::new(Support::TopK(3)).min_len(2)).unwrap();
     let top: Vec<_> = top.iter().map(|set| (common::sorted(set.items().copied()), set.count())).collect();

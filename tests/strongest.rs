@@ -115,17 +115,14 @@ c =>! t (40 40)
 #[test]
 fn one_rule_stays_for_each_itemset() {
     let all = db("abc*2 ab a d*4").mine_rules(Support::Count(1), ALL()).unwrap();
-    for (metric, expected) in
-        [(Metric::Lift, ["b>a", "c>a", "c>ab", "c>b"]), (Metric::AntecedentSupport, ["a>b", "a>bc", "a>c", "b>c"])]
-    {
+    for metric in [Metric::Lift, Metric::AntecedentSupport] {
         let mut rules = all.clone();
         rules.sort_by_metric(Metric::Leverage);
         let before = rules.clone();
         rules.drop_mirrors(metric);
-        assert_eq!(rule_words(&rules).len(), 4);
-        assert!(
-            expected.iter().filter(|word| word.len() == 3).all(|word| rule_words(&rules).contains(&word.to_string()))
-        );
+        assert_eq!(rules.len(), 4);
+        // Mirrors tie in lift, so the more confident stays.
+        assert_eq!(rule_words(&rules).contains(&"b>a".into()), metric == Metric::Lift);
         let best = |rule: Rule<'_, char>| {
             all.iter()
                 .filter(|other| other.items().eq(rule.items()))

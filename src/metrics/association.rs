@@ -139,7 +139,8 @@ impl RuleMetrics {
         if self.has_universal_side() {
             0.0
         } else {
-            f64::from(self.basket_count) * self.excess().powi(2) / self.margins()
+            let baskets = f64::from(self.basket_count);
+            (baskets * self.excess().powi(2) / self.margins()).clamp(0.0, baskets)
         }
     }
 

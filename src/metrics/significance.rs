@@ -68,9 +68,11 @@ impl Significance {
         }
     }
 
-    /// Whether a p-value is above the level itself, which no correction lets pass.
-    pub(crate) fn rules_out(&self, ln_p: f64) -> bool {
-        ln_p > self.level.ln()
+    /// No ln p above this passes, among so many `items` and `rules`. That is the level itself, unless
+    /// Benjamini–Hochberg has more rules than a pair, the lightest rule, counts as tests.
+    pub(crate) fn ln_p_ceiling(&self, items: usize, rules: usize) -> f64 {
+        let surplus = (rules as f64).ln() - self.ln_tests(items, [1, 1]);
+        self.level.ln() + if self.correction == Correction::BenjaminiHochberg { surplus.max(0.0) } else { 0.0 }
     }
 
     /// Whether a rule's fate depends on the others.
@@ -79,7 +81,7 @@ impl Significance {
     }
 
     /// A rule is significant if its ln p plus its [`ln_tests`](Self::ln_tests) is at most what this gives. For a
-    /// stepwise correction, `sorted` has those of each rule that is not ruled out: that sum, ascending, and the tests.
+    /// stepwise correction, `sorted` has those of each rule within the ceiling: that sum, ascending, and the tests.
     pub(crate) fn cutoff(&self, sorted: impl ExactSizeIterator<Item = [f64; 2]>) -> f64 {
         let level = self.level.ln();
         let mut spent = 0.0_f64;

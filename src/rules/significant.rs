@@ -75,12 +75,13 @@ impl<T> Rules<T> {
         Run::call(&control.into(), |run| {
             let (counts, mut known) = (self.own_counts(counts.into(), run)?, KnownTests::default());
             let mut lattice = Lattice::new(&counts, self.longest(run)?, run)?;
+            let ceiling = significance.ln_p_ceiling(self.origin.occurring_items(), self.len());
             let ln_p = run.map(self.iter(), |rule| {
                 let (found, mut largest) = (lattice.locate_own(rule)?, f64::NEG_INFINITY);
                 for general in found.antecedent_positions().map(|position| lattice.generalise(found, position)) {
                     let test = RuleMetrics::within(lattice.counts_of(found), lattice.counts_of(general));
                     largest = largest.max(known.ln_p(test.checked().ok_or(Error::DatabaseMismatch)?));
-                    if significance.rules_out(largest) {
+                    if largest > ceiling {
                         break;
                     }
                 }
@@ -99,7 +100,8 @@ impl<T> Rules<T> {
             let ln_tests = *known[left][right].get_or_insert_with(|| significance.ln_tests(items, lengths));
             [ln_p + ln_tests, ln_tests]
         };
-        let candidates = || self.iter().zip(ln_p).filter(|&(_, &ln_p)| !significance.rules_out(ln_p));
+        let ceiling = significance.ln_p_ceiling(items, self.len());
+        let candidates = || self.iter().zip(ln_p).filter(|&(_, &ln_p)| ln_p <= ceiling);
         let mut sorted = run.ledger.vec(if significance.is_stepwise() { candidates().count() } else { 0 })?;
         for (step, rule) in candidates().take(sorted.capacity()).enumerate() {
             run.check_at(step)?;
