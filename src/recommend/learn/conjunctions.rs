@@ -24,13 +24,14 @@ const LEAST_COUNT: u32 = 5;
 const LEAST_LIFT: f32 = 2.0;
 /// and at most this share of its rarer item's baskets, or it would only repeat that item.
 const MOST_CONFIDENCE: f32 = 0.6;
-/// The entries that an item's antecedents may count, for each row of the item.
-const ENTRIES_PER_ROW: f32 = 40.0;
+/// The entries that an item's antecedents may count, for each row of the item: a quarter of the square of the usual
+/// length, as a basket's pairs grow with that, within these bounds.
+const ENTRIES_PER_ROW: (f32, f32) = (40.0, 400.0);
 /// The ridge penalty, in baskets.
 const PENALTY: f32 = 30.0;
 /// Each weight is fitted alone, so those that match one basket add up to too much, and their number grows with the
-/// square of its length. A basket of this length counts twice in the divisor.
-const CROWDED_LEN: f32 = 12.0;
+/// square of its length. A basket counts twice in the divisor at this length, or at the usual one if that is more.
+const LEAST_CROWDED_LEN: f32 = 12.0;
 /// A rule must lower the squared error by this much.
 const LEAST_GAIN: f32 = 0.03;
 
@@ -52,7 +53,9 @@ pub(super) fn add(
     rules: &mut RuleBuffer<'_>,
 ) -> Flow {
     let corpus = together.corpus;
-    let mut rows_left = corpus.count(item) as f32 * ENTRIES_PER_ROW / corpus.mean_len(item);
+    let usual_len = corpus.usual_len() as f32;
+    let entries_per_row = (usual_len.powi(2) / 4.0).clamp(ENTRIES_PER_ROW.0, ENTRIES_PER_ROW.1);
+    let mut rows_left = corpus.count(item) as f32 * entries_per_row / corpus.mean_len(item);
     let affordable = companions.iter().take_while(|&&(_, count)| {
         rows_left -= count as f32;
         rows_left >= 0.0
@@ -65,7 +68,8 @@ pub(super) fn add(
         }
         together.count(&rows, count)?;
         let true_count = count + corpus.cuts.missed(item, [companion].into_iter());
-        let divisor = count as f32 + together.squared_lengths as f32 / CROWDED_LEN.powi(2) + PENALTY;
+        let divisor =
+            count as f32 + together.squared_lengths as f32 / usual_len.max(LEAST_CROWDED_LEN).powi(2) + PENALTY;
         let least_excess = (LEAST_GAIN * divisor).sqrt();
         let (mut tried, share) = (BestItems::new(MOST_TRIED), count as f32 / corpus.total_count as f32);
         for (other, joint_count) in together.frequent().filter(|&(other, _)| other != item && other != companion) {
@@ -99,7 +103,10 @@ fn rows_with_each(
     let rows = if companions.is_empty() { &[] } else { corpus.rows_with(item) };
     let lists = companions.iter().map(|&(_, count)| scratch.vec(rows.len().min(count as usize)));
     let mut lists: Vec<Vec<RowStart>> = lists.collect::<Flow<_>>()?;
-    companions.iter().zip(0..).for_each(|(&(companion, _), bit)| marks[companion] = 1 << bit);
+    for (&(companion, _), bit) in companions.iter().zip(0..) {
+        debug_assert_eq!(marks[companion], 0, "marks are zero between uses");
+        marks[companion] = 1 << bit;
+    }
     corpus.for_each_row(rows, |start, row| {
         let held = row.items().fold(0, |held, other| held | marks[other]);
         set_bits(held.into()).for_each(|bit| lists[bit].push(start));

@@ -26,8 +26,8 @@ const LEAST_WEIGHT: f32 = 0.003;
 /// The penalty shrinks the weights of rare consequents most. Dividing by this power of a consequent's count makes
 /// up for that.
 const RARITY_BONUS: f32 = 0.1;
-/// The item whose count that bonus is relative to. The very first are often outliers, such as a carrier bag.
-const ORDINARY_BEST_SELLER: u32 = 20;
+/// The place of the item whose count that bonus is relative to. The very first are often outliers, such as a carrier bag.
+const ORDINARY_BEST_SELLER: usize = 21;
 /// The units in a weight of 1, which is the most.
 const UNITS: f32 = 65536.0;
 
@@ -80,13 +80,12 @@ pub(super) fn solve(corpus: &Corpus<'_>, partners: &[Partners], tables: &RunAllo
         let candidates = &candidates[consequent];
         let weights = descend(corpus, candidates, &overlaps);
         let weighted = candidates.iter().zip(weights).filter(|&(_, weight)| weight >= LEAST_WEIGHT);
-        learned
-            .copy(&weighted.map(|(candidate, weight)| ((candidate.item, candidate.count), weight)).collect::<Vec<_>>())
+        let keep = |(candidate, weight): (&Predictor, f32)| ((candidate.item, candidate.count), weight);
+        learned.copy(&weighted.map(keep).collect::<Vec<_>>())
     })?;
     drop((candidates, overlaps, scratch));
 
-    let ordinary =
-        items.clone().take(ORDINARY_BEST_SELLER as usize + 1).last().map_or(1, |item| corpus.true_count(item));
+    let ordinary = items.clone().take(ORDINARY_BEST_SELLER).last().map_or(1, |item| corpus.true_count(item));
     let rules = items.zip(&weights).flat_map(|(consequent, weights)| {
         let bonus = (ordinary as f32 / corpus.true_count(consequent) as f32).powf(RARITY_BONUS);
         let rule = move |&((item, count), weight)| (item, Proposal::new(consequent, count, weight * bonus, 0.0));
