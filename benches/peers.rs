@@ -2,7 +2,7 @@
 //! formatted to `/dev/null`. `docs/performance.md` describes the method.
 //!
 //! ```text
-//! cargo bench --bench peers -- --peers DIR --data DIR --workloads FILE
+//! cargo bench --bench peers -- --peers DIR --data DIR,… --workloads FILE,…
 //! ```
 
 use std::collections::HashMap;
@@ -18,22 +18,26 @@ use wait4::Wait4;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
+/// A peer that takes longer is taken never to end.
+const PATIENCE: Duration = Duration::from_secs(25);
+
 #[derive(Parser)]
 struct Args {
-    /// The folder with the executables `fpgrowth`, `eclat`, `apriori` and `lcm`
+    /// The folder with the executables `fpgrowth`, `eclat`, `apriori`, `carpenter`, `ista` and `lcm`
     #[arg(long, requires_all = ["data", "workloads"])]
     peers: Option<PathBuf>,
-    /// The folder with the FIMI files
-    #[arg(long)]
-    data: Option<PathBuf>,
-    /// A tab-separated table with the columns file, target, min_count and min_confidence
-    #[arg(long)]
-    workloads: Option<PathBuf>,
+    /// The folders with the FIMI files
+    #[arg(long, value_delimiter = ',')]
+    data: Vec<PathBuf>,
+    /// Tab-separated tables with the columns file, target and min_count, and perhaps min_confidence, max_len
+    /// and fastest_peer, which is tried first
+    #[arg(long, value_delimiter = ',')]
+    workloads: Vec<PathBuf>,
     /// Our miner; fp-growth becomes fp-max for maximal sets
     #[arg(long, default_value = "auto")]
     algorithm: String,
     /// The peers to run; each row is measured against the fastest
-    #[arg(long, value_delimiter = ',', default_value = "fpgrowth,eclat,lcm")]
+    #[arg(long, value_delimiter = ',', default_value = "fpgrowth,eclat,lcm,apriori,carpenter,ista")]
     against: Vec<String>,
     /// Other builds of `mine` to time on one thread, such as one without AVX-512
     #[arg(long, value_delimiter = ',')]
@@ -54,6 +58,8 @@ struct Workload {
     target: String,
     min_count: String,
     min_confidence: f64,
+    max_len: Option<String>,
+    favourite: Option<String>,
 }
 
 /// A program and its arguments, less the output path that comes last.
@@ -70,11 +76,15 @@ struct Cost {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let (Some(peers), Some(data), Some(table)) = (&args.peers, &args.data, &args.workloads) else {
+    let Some(peers) = &args.peers else {
         eprintln!("peers: skipped; it needs --peers, --data and --workloads");
         return Ok(());
     };
     let mine = build_mine()?;
+    args.workloads.iter().try_for_each(|table| compare(table, peers, &mine, &args))
+}
+
+fn compare(table: &Path, peers: &Path, mine: &Path, args: &Args) -> Result<()> {
     println!(
         "| workload | results | fastest peer | its s | its MiB | 1 thread s | MiB | ratio | 2 threads s | ratio |"
     );
@@ -83,9 +93,15 @@ fn main() -> Result<()> {
     let names: Vec<String> =
         names.into_iter().chain(args.builds.iter().map(|path| path.display().to_string())).collect();
     let mut ratios = vec![Vec::new(); names.len()];
-    for workload in read_workloads(table, data)?.iter().filter(|workload| workload.name().contains(&args.filter)) {
-        let ours = [1, 2].map(|threads| workload.ours(&mine, &args.algorithm, threads));
-        let (peer, results) = fastest_peer(workload, peers, &args.against, &ours[0])?;
+    for workload in read_workloads(table, &args.data)?.iter().filter(|workload| workload.name().contains(&args.filter))
+    {
+        let ours = [1, 2].map(|threads| workload.ours(mine, &args.algorithm, threads));
+        let Some((peer, results)) = fastest_peer(workload, peers, &args.against, &ours[0])? else {
+            let (results, costs) = (ours[0].count_results(&[])?.0, median_costs(&ours.each_ref(), args.runs)?);
+            let (name, Cost { seconds, mebibytes }, on_two) = (workload.name(), costs[0], costs[1].seconds);
+            println!("| {name} | {results} | none ends | | | {seconds:.3} | {mebibytes:.0} | | {on_two:.3} | |");
+            continue;
+        };
         let builds: Vec<Program> = args.builds.iter().map(|build| workload.ours(build, &args.algorithm, 1)).collect();
         let costs = median_costs(&[&peer].into_iter().chain(&ours).chain(&builds).collect::<Vec<_>>(), args.runs)?;
         let [one, two] = [1, 2].map(|threads| costs[0].seconds / costs[threads].seconds);
@@ -120,15 +136,19 @@ fn build_mine() -> Result<PathBuf> {
     Ok(Path::new(env!("CARGO_TARGET_TMPDIR")).join("../release/examples/mine"))
 }
 
-fn read_workloads(table: &Path, data: &Path) -> Result<Vec<Workload>> {
+fn read_workloads(table: &Path, data: &[PathBuf]) -> Result<Vec<Workload>> {
     let text = fs::read_to_string(table)?;
     let mut lines = text.lines().map(|line| line.split('\t'));
     let header = lines.next().ok_or("the table of workloads is empty")?;
     let workload = |cells| {
         let row: HashMap<&str, &str> = header.clone().zip(cells).collect();
         let cell = |name| row.get(name).copied().ok_or(format!("a workload has no {name}"));
+        let optional = |name| cell(name).ok().filter(|text| !text.is_empty()).map(String::from);
+        let file = cell("file")?;
         Ok(Workload {
-            file: data.join(cell("file")?),
+            file: data.iter().map(|folder| folder.join(file)).find(|path| path.exists()).ok_or(format!("no {file}"))?,
+            max_len: optional("max_len"),
+            favourite: optional("fastest_peer"),
             target: cell("target")?.to_owned(),
             min_count: cell("min_count")?.to_owned(),
             min_confidence: if cell("target")? == "rules" { cell("min_confidence")?.parse()? } else { 0.0 },
@@ -141,14 +161,19 @@ impl Workload {
     fn name(&self) -> String {
         let name =
             format!("{} {} {}", self.file.file_stem().unwrap_or_default().display(), self.target, self.min_count);
-        if self.target == "rules" { format!("{name}, {}", self.min_confidence) } else { name }
+        match &self.max_len {
+            Some(len) => format!("{name}, up to {len} items"),
+            None if self.target == "rules" => format!("{name}, {}", self.min_confidence),
+            None => name,
+        }
     }
 
     fn ours(&self, mine: &Path, algorithm: &str, threads: usize) -> Program {
-        let Self { file, target, min_count, min_confidence } = self;
+        let Self { file, target, min_count, min_confidence, max_len, .. } = self;
+        let max_len = max_len.as_ref().map(|len| format!("--max-len {len} ")).unwrap_or_default();
         let algorithm = if (algorithm, target.as_str()) == ("fp-growth", "maximal") { "fp-max" } else { algorithm };
         let flags = format!(
-            "--format fimi --algorithm {algorithm} --target {target} --min-count {min_count} --min-confidence \
+            "{max_len}--format fimi --algorithm {algorithm} --target {target} --min-count {min_count} --min-confidence \
              {min_confidence} --max-consequent-len 1 --threads {threads} --output-format fimi --output"
         );
         let paths = [mine, file].map(|path| path.display().to_string());
@@ -166,14 +191,18 @@ impl Workload {
             ("lcm", "all") => &["Ff_", &file, count],
             ("lcm", "closed") => &["Cf_", &file, count],
             ("lcm", "maximal") => &["Mf_", &file, count],
-            ("lcm", _) => return None,
+            ("lcm", _) | ("carpenter" | "ista", "all" | "rules") => return None,
             (_, "all") => &["-ts", &support, "-v (%a)", &file],
             (_, "closed") => &["-tc", &support, "-v (%a)", &file],
             (_, "maximal") => &["-tm", &support, "-v (%a)", &file],
             _ => &["-tr", "-o", "-m2", &support, &confidence, "-v (%a %b)", &file],
         };
         let executable = folder.join(name).display().to_string();
-        let line = [executable.as_str()].into_iter().chain(arguments.iter().copied()).map(String::from).collect();
+        let mut line: Vec<String> =
+            [executable.as_str()].into_iter().chain(arguments.iter().copied()).map(String::from).collect();
+        if let Some(len) = &self.max_len {
+            line.splice(2..2, if name == "lcm" { vec!["-u".into(), len.clone()] } else { vec![format!("-n{len}")] });
+        }
         Some(Program { name: name.to_owned(), line })
     }
 
@@ -242,21 +271,27 @@ impl Program {
 }
 
 /// The quickest of the named peers, and the number of results, on which it must agree with `ours`.
-fn fastest_peer(workload: &Workload, folder: &Path, names: &[String], ours: &Program) -> Result<(Program, u64)> {
+fn fastest_peer(
+    workload: &Workload,
+    folder: &Path,
+    names: &[String],
+    ours: &Program,
+) -> Result<Option<(Program, u64)>> {
     let mut best: Option<(Program, Duration)> = None;
-    // Two rounds, so that a cold start does not decide.
-    for peer in names.iter().chain(names).filter_map(|name| workload.peer(folder, name)) {
-        if let Some(time) = peer.time_within(best.as_ref().map_or(Duration::MAX, |&(_, time)| time))? {
+    let favourite = workload.favourite.iter().filter(|name| names.contains(name));
+    // The likeliest goes first, which cuts the others short, and again later, so that a cold start does not decide.
+    for peer in favourite.chain(names).filter_map(|name| workload.peer(folder, name)) {
+        if let Some(time) = peer.time_within(best.as_ref().map_or(PATIENCE, |&(_, time)| time))? {
             best = Some((peer, time));
         }
     }
-    let (peer, _) = best.ok_or(format!("no peer can do {}", workload.name()))?;
+    let Some((peer, _)) = best else { return Ok(None) };
     let universal = workload.universal_labels()?;
     let ((results, ours), (_, theirs)) = (ours.count_results(&universal)?, peer.count_results(&universal)?);
     if ours != theirs {
         return Err(format!("{}: {ours} results, but {} has {theirs}", workload.name(), peer.name).into());
     }
-    Ok((peer, results))
+    Ok(Some((peer, results)))
 }
 
 /// Runs the programs in turn, so that a change in the machine's speed hits them alike.

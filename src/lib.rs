@@ -53,6 +53,7 @@
 //! |---|---|---|
 //! | `rayon` | yes | work on several threads, by default as many as the current rayon pool has |
 //! | `io` | yes | readers for CSV, FIMI and ARFF; writers for CSV, JSON Lines and FIMI |
+//! | `excel` | no | reading .xlsx, .xls and .ods workbooks |
 //! | `serde` | no | `save` and `load`, and serde's traits, for itemsets, rules, recommenders and shard plans |
 //! | `plot` | no | charts as SVG |
 //!
@@ -69,6 +70,7 @@
 //! | results counted or streamed | 2⁶⁴ − 1 |
 //! | items in a rule | 32, since rules need all subsets of their itemset |
 //! | a line, and a label, in a file | 64 MiB and 64 KiB |
+//! | a workbook, unpacked, and a sheet | 1 GiB and 50 million cells |
 //! | shards in a plan | 2²⁰ |
 //!
 //! Stack depth does not grow with the data; 256 KiB is enough. The budget covers all that a call holds

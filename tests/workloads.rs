@@ -8,24 +8,20 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use common::fingerprint::{Fingerprint, Workload, fimi_fingerprint, workloads};
+use common::fingerprint::{Fingerprint, Workload, fimi_fingerprint, more_workloads, workloads};
 use common::{build_example, data_path};
 
 static MINE: LazyLock<PathBuf> = LazyLock::new(|| build_example("mine"));
 
 fn fingerprint(workload: &Workload, algorithm: &str, threads: usize) -> Fingerprint {
-    let Workload { file, target, min_count, min_confidence } = workload;
+    let Workload { file, target, min_count, min_confidence, max_len } = workload;
     let flags = format!(
         "--target {target} --algorithm {algorithm} --min-count {min_count} --min-confidence {min_confidence} \
-         --max-consequent-len 1 --threads {threads} --output-format fimi"
+         --max-len {max_len} --max-consequent-len 1 --threads {threads} --output-format fimi"
     );
     let mut command = Command::new(&*MINE);
-    let mut child = command
-        .arg(data_path(&format!("data/fimi/{file}")))
-        .args(flags.split(' '))
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child =
+        command.arg(data_path("data/fimi").join(file)).args(flags.split(' ')).stdout(Stdio::piped()).spawn().unwrap();
     let output = BufReader::with_capacity(1 << 16, child.stdout.take().unwrap());
     let totals = fimi_fingerprint(output);
     assert!(child.wait().unwrap().success());
@@ -48,6 +44,22 @@ fn auto_on_one_thread() {
 #[ignore = "needs the public data sets in ARULES_DATA"]
 fn auto_on_two_threads() {
     check("auto", 2, &["all", "closed", "maximal", "rules"]);
+}
+
+#[test]
+#[ignore = "needs the public data sets in ARULES_DATA, and Python for its generated ones"]
+fn other_shapes_on_one_thread_and_two() {
+    let generated = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new("python3").arg(data_path("tools/shapes.py")).arg(generated.path()).status().unwrap().success()
+    );
+    for (mut workload, expected) in more_workloads() {
+        let path = generated.path().join(&workload.file);
+        if path.exists() {
+            workload.file = path.display().to_string();
+        }
+        assert_eq!([1, 2].map(|threads| fingerprint(&workload, "auto", threads)), [expected; 2], "{workload:?}");
+    }
 }
 
 #[test]

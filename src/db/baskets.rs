@@ -66,8 +66,14 @@ impl Baskets {
 
     #[inline(always)]
     pub(crate) fn row(&self, row: usize) -> &[u32] {
-        let start = row.checked_sub(1).map_or(0, |previous| self.row_ends[previous]);
-        &self.entries[start as usize..self.row_ends[row] as usize]
+        self.entries_of(row..row + 1)
+    }
+
+    /// The items of one or more rows, one row after the other.
+    #[inline(always)]
+    pub(crate) fn entries_of(&self, rows: std::ops::Range<usize>) -> &[u32] {
+        let start = rows.start.checked_sub(1).map_or(0, |previous| self.row_ends[previous]);
+        &self.entries[start as usize..self.row_ends[rows.end - 1] as usize]
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The frequent items of a database, most frequent first.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::layout::{Candidate, RowSource, Shape};
 use crate::db::Baskets;
@@ -56,6 +57,28 @@ impl<'a> Ranking<'a> {
         Self { baskets, run, candidates, columns, is_owned: None }
     }
 
+    /// The rows in slices that are large against the lists of all columns, and otherwise fit the cache.
+    pub(super) fn slices(&self) -> Vec<RankedSlice<'_>> {
+        const LEAST_ENTRIES: usize = 1 << 17;
+        let entries = if self.run.tuning().eager { 16 } else { LEAST_ENTRIES.max(16 * self.candidates.len()) };
+        let (rows, count) = (self.row_count(), (self.entry_count() / entries).max(1));
+        let starts = (0..rows).step_by(rows.div_ceil(count).max(1));
+        let ends = starts.clone().skip(1).chain([rows]);
+        starts.zip(ends).map(|(start, end)| RankedSlice { ranking: self, rows: start..end }).collect()
+    }
+
+    #[inline(always)]
+    fn for_each_entry_in(&self, rows: Range<usize>, mut visit: impl FnMut(usize, u32)) -> Flow {
+        let columns = &self.columns[..];
+        for (position, row) in rows.enumerate() {
+            self.run.check_at(position)?;
+            for &item in self.baskets.row(row) {
+                visit(position, columns[item as usize]);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn shape(&self, whole_rows: bool) -> Shape {
         Shape { tail: self.candidates.len(), width: self.candidates.len(), whole_rows }
     }
@@ -99,14 +122,47 @@ impl RowSource for Ranking<'_> {
     }
 
     #[inline(always)]
-    fn for_each_entry(&self, mut visit: impl FnMut(usize, u32)) -> Flow {
-        let columns = &self.columns[..];
-        for row in 0..self.row_count() {
-            self.run.check_at(row)?;
-            for &item in self.baskets.row(row) {
-                visit(row, columns[item as usize]);
-            }
-        }
-        Ok(())
+    fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Flow {
+        self.for_each_entry_in(0..self.row_count(), visit)
+    }
+}
+
+/// Some rows of a [`Ranking`], numbered from 0.
+pub(super) struct RankedSlice<'a> {
+    ranking: &'a Ranking<'a>,
+    rows: Range<usize>,
+}
+
+impl RowSource for RankedSlice<'_> {
+    fn row_count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn entry_count(&self) -> usize {
+        let Ranking { baskets, columns, .. } = self.ranking;
+        baskets.entries_of(self.rows.clone()).iter().filter(|&&item| columns[item as usize] != NO_ID).count()
+    }
+
+    fn is_weighted(&self) -> bool {
+        self.ranking.is_weighted()
+    }
+
+    #[inline(always)]
+    fn weight(&self, row: usize) -> u32 {
+        self.ranking.weight(self.rows.start + row)
+    }
+
+    fn is_sorted(&self) -> bool {
+        self.ranking.is_sorted()
+    }
+
+    #[inline(always)]
+    fn has_branch(&self, column: usize) -> bool {
+        self.ranking.has_branch(column)
+    }
+
+    #[inline(always)]
+    fn for_each_entry(&self, visit: impl FnMut(usize, u32)) -> Flow {
+        self.ranking.for_each_entry_in(self.rows.clone(), visit)
     }
 }

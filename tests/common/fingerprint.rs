@@ -13,24 +13,35 @@ pub struct Workload {
     pub target: String,
     pub min_count: u64,
     pub min_confidence: String,
+    pub max_len: String,
 }
 
 pub fn workloads() -> Vec<(Workload, Fingerprint)> {
-    let table = std::fs::read_to_string(data_path("expected/workloads.tsv")).unwrap();
+    let rows = read("workloads", "min_confidence");
+    assert_eq!(rows.len(), 26);
+    rows
+}
+
+/// Short sets, long baskets, millions of baskets, and few rows of very many items.
+pub fn more_workloads() -> Vec<(Workload, Fingerprint)> {
+    read("more_workloads", "max_len")
+}
+
+fn read(name: &str, fourth_column: &str) -> Vec<(Workload, Fingerprint)> {
+    let table = std::fs::read_to_string(data_path(&format!("expected/{name}.tsv"))).unwrap();
     let row = |line: &str| {
         let cells: Vec<&str> = line.split('\t').collect();
-        let min_confidence = if cells[3].is_empty() { "0" } else { cells[3] }.to_owned();
+        let or = |column, default| if column == fourth_column && !cells[3].is_empty() { cells[3] } else { default };
         let workload = Workload {
             file: cells[0].into(),
             target: cells[1].into(),
             min_count: cells[2].parse().unwrap(),
-            min_confidence,
+            min_confidence: or("min_confidence", "0").into(),
+            max_len: or("max_len", "1000000").into(),
         };
         (workload, [4, 5, 6].map(|column| cells[column].parse().unwrap()))
     };
-    let rows: Vec<_> = table.lines().skip(1).map(row).collect();
-    assert_eq!(rows.len(), 26);
-    rows
+    table.lines().skip(1).map(row).collect()
 }
 
 /// The fingerprint of itemsets or rules in FIMI form.

@@ -129,6 +129,11 @@ impl Log {
         }
     }
 
+    /// The items of all steps together.
+    pub(crate) fn id_count(&self) -> usize {
+        self.id_count
+    }
+
     /// Whether it is time to flush, when `kept` steps would stay.
     #[inline(always)]
     pub(crate) fn is_full(&self, kept: usize) -> bool {

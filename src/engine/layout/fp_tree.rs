@@ -99,6 +99,7 @@ impl FpTree {
     #[inline(always)]
     pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
         let nodes = self.header.list(column.0).iter().map(|id| &self.nodes[id.0 as usize]);
+        projection.clear();
         if self.whole_rows {
             let spans = nodes.flat_map(|node| &self.rows.spans[node.rows.start as usize..node.rows.end as usize]);
             projection.gather(&self.rows, spans.map(|&span| (span, self.rows.weight(span))));

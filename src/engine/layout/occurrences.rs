@@ -5,12 +5,19 @@ use super::{Projection, RowSource, Shape};
 use crate::db::Postings;
 use crate::interrupt::Interrupt;
 use crate::numbering::ColumnId;
+use crate::run::parallel::map_pieces_quietly;
 use crate::run::{Flow, Run};
-use crate::simd::Kernels;
+use crate::simd::{Kernels, dispatch};
 
 /// Each tail column's list of the rows that hold it, cut to the part that its branch sees.
 #[derive(Debug, Default)]
 pub(crate) struct Occurrences {
+    /// A large database is built in slices of rows, each within the cache and on any thread.
+    slices: Vec<Slice>,
+}
+
+#[derive(Debug, Default)]
+struct Slice {
     rows: FlatRows,
     lists: Postings<Span>,
 }
@@ -18,6 +25,32 @@ pub(crate) struct Occurrences {
 impl Occurrences {
     #[inline(always)]
     pub(crate) fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, run: &Run) -> Flow {
+        self.slices.resize_with(1, Slice::default);
+        self.slices[0].fill(simd, source, shape, run)
+    }
+
+    /// Of the rows of all `sources`, one after the other.
+    pub(crate) fn of_slices(sources: &[impl RowSource + Sync], shape: Shape, run: &Run) -> Flow<Self> {
+        let build = |_: &mut (), index: usize| {
+            let mut slice = Slice::default();
+            dispatch!(run.tuning().simd, simd => slice.fill(simd, &sources[index], shape, run)).map(|()| slice)
+        };
+        Ok(Self { slices: map_pieces_quietly(sources.len(), run, build)? })
+    }
+
+    /// Gathers the rows of `column`'s branch.
+    #[inline(always)]
+    pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
+        projection.clear();
+        for Slice { rows, lists } in &self.slices {
+            projection.gather(rows, lists.list(column.0).iter().map(|&span| (span, rows.weight(span))));
+        }
+    }
+}
+
+impl Slice {
+    #[inline(always)]
+    fn fill(&mut self, simd: impl Kernels, source: &impl RowSource, shape: Shape, run: &Run) -> Flow {
         let whole_rows = shape.whole_rows;
         self.rows.fill(simd, source, !whole_rows, run)?;
         // In a sorted row the first column has nothing before it.
@@ -46,12 +79,5 @@ impl Occurrences {
             }
         }
         Ok(())
-    }
-
-    /// Gathers the rows of `column`'s branch.
-    #[inline(always)]
-    pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
-        let spans = self.lists.list(column.0);
-        projection.gather(&self.rows, spans.iter().map(|&span| (span, self.rows.weight(span))));
     }
 }

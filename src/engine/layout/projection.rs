@@ -31,18 +31,24 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
-    /// Copies the given spans of `source`, each with its weight.
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        (self.row_count, self.entry_count, self.is_weighted) = (0, 0, false);
+    }
+
+    /// Appends the given spans of `source`, each with its weight.
     #[inline(always)]
     pub(super) fn gather(&mut self, source: &FlatRows, spans: impl Iterator<Item = (Span, u32)> + Clone) {
+        let before @ (first_row, mut end) = (self.row_count, self.entry_count);
         (self.row_count, self.entry_count) =
-            spans.clone().fold((0, 0), |(rows, entries), (span, _)| (rows + 1, entries + span.len as usize));
+            spans.clone().fold(before, |(rows, entries), (span, _)| (rows + 1, entries + span.len as usize));
         grow(&mut self.columns, self.entry_count + ID_LANES);
         grow(&mut self.rows, self.entry_count + ID_LANES);
         grow(&mut self.weights, self.row_count);
         let room = self.entry_count + ID_LANES;
         let (columns, rows, cells) = (&mut self.columns[..room], &mut self.rows[..room], &source.cells[..]);
-        let (mut end, mut any_weight) = (0, 1);
-        for (((span, weight), row_weight), row) in spans.zip(&mut self.weights).zip(0..) {
+        let mut any_weight = 1;
+        for (((span, weight), row_weight), row) in spans.zip(&mut self.weights[first_row..]).zip(first_row as u32..) {
             let (mut from, mut to) = (span.start as usize, end);
             end += span.len as usize;
             debug_assert!(from + span.len as usize + ID_LANES <= cells.len(), "there is room past the last row");
@@ -58,7 +64,7 @@ impl Projection {
             *row_weight = weight;
             any_weight |= weight;
         }
-        self.is_weighted = any_weight != 1;
+        self.is_weighted |= any_weight != 1;
     }
 
     /// Finds the columns, all below `width`, that reach `min_count`.

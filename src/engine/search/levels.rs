@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{Strategy, cost};
 use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, RowSource, Shape, Squeeze};
+use crate::engine::ranking::Ranking;
 use crate::query::{Target, Tuning};
 use crate::run::{Flow, Run};
-use crate::simd::Kernels;
+use crate::simd::{Kernels, dispatch};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -61,9 +62,31 @@ impl LevelBuilder {
         Self { strategy, target, tuning, masks: MaskRows::default(), squeeze: Squeeze::default() }
     }
 
-    /// Builds `level` from rows, for a subtree of about `pairs` intersections or, with none, for the
-    /// root. Whether it is wide depends on the rows alone, never on how the work was shared, because
+    /// Whether a database is wide depends on the rows alone, never on how the work was shared, because
     /// that decides the order in which maximal sets are found.
+    #[inline(always)]
+    fn layout(&self, source: &impl RowSource, shape: Shape, is_root: bool) -> Layout {
+        let may_be_columns = self.tuning.columns && !(is_root && self.strategy == Strategy::FpTree);
+        match self.strategy {
+            _ if may_be_columns && cost::prefer_columns(shape, source.row_count(), source.entry_count()) => {
+                Layout::Columns
+            }
+            Strategy::Vertical => Layout::Occurrences,
+            Strategy::FpTree => Layout::FpTree,
+        }
+    }
+
+    pub(super) fn build_root(&mut self, ranking: &Ranking<'_>, shape: Shape, run: &Run) -> Flow<Level> {
+        let mut level = Level { layout: self.layout(ranking, shape, true), ..Level::default() };
+        if level.layout == Layout::Occurrences {
+            level.occurrences = Occurrences::of_slices(&ranking.slices(), shape, run)?;
+        } else {
+            dispatch!(self.tuning.simd, simd => self.build(simd, ranking, shape, None, run, &mut level))?;
+        }
+        Ok(level)
+    }
+
+    /// Builds `level` from rows, for a subtree of about `pairs` intersections or, with none, for the root.
     #[inline(always)]
     pub(super) fn build(
         &mut self,
@@ -74,13 +97,8 @@ impl LevelBuilder {
         run: &Run,
         level: &mut Level,
     ) -> Flow {
-        let (rows, is_root) = (source.row_count(), pairs.is_none());
-        let may_be_columns = self.tuning.columns && !(is_root && self.strategy == Strategy::FpTree);
-        level.layout = match self.strategy {
-            _ if may_be_columns && cost::prefer_columns(shape, rows, source.entry_count()) => Layout::Columns,
-            Strategy::Vertical => Layout::Occurrences,
-            Strategy::FpTree => Layout::FpTree,
-        };
+        let rows = source.row_count();
+        level.layout = self.layout(source, shape, pairs.is_none());
         match level.layout {
             Layout::Occurrences => level.occurrences.fill(simd, source, shape, run),
             Layout::FpTree => level.tree.fill(simd, source, shape, run),

@@ -4,6 +4,7 @@ mod cost;
 mod counter;
 mod levels;
 mod root;
+mod transposed;
 mod walk;
 
 use std::sync::Arc;

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::levels::Level;
 use super::walk::{CountedNode, Walk};
-use super::{Order, Search, Strategy, cost};
+use super::{Order, Search, Strategy, cost, transposed};
 use crate::db::Baskets;
 use crate::engine::emit::{Log, Step};
 use crate::engine::layout::{RowSource, Shape};
@@ -12,10 +11,26 @@ use crate::engine::ranking::{Ranking, Share, entry_bound};
 use crate::query::{Goal, Target};
 use crate::run::parallel;
 use crate::run::{Flow, Output, Run};
-use crate::simd::dispatch;
 
 /// Finds the sets that `goal` asks for, and logs them to `output`.
 pub(crate) fn search(
+    baskets: &Baskets,
+    goal: Goal,
+    strategy: Strategy,
+    order: Order,
+    run: &Run,
+    output: &dyn Output<Step>,
+) -> Flow {
+    if goal.target != Target::All
+        && let Some(matrix) = transposed::Matrix::if_quicker(baskets, goal.min_count, run)?
+    {
+        return transposed::search(&matrix, goal, strategy, run, output);
+    }
+    search_items(baskets, goal, strategy, order, run, output)
+}
+
+/// Like [`search`], but always by branching on the items.
+pub(super) fn search_items(
     baskets: &Baskets,
     goal: Goal,
     strategy: Strategy,
@@ -85,8 +100,7 @@ fn start<'a>(
     let mut search = Search::new(walk, strategy, run);
     if let Some(frame) = frame {
         let shape = ranking.shape(search.walk.whole_rows());
-        let mut level = Level::default();
-        dispatch!(run.tuning().simd, simd => search.builder.build(simd, &ranking, shape, None, run, &mut level))?;
+        let level = search.builder.build_root(&ranking, shape, run)?;
         search.levels.push(Arc::new(level));
         search.walk.frames.push(frame);
         search.move_top_frame_to(0);

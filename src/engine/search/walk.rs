@@ -225,14 +225,15 @@ impl Walk {
 
         // Rare items get the long tails, which keeps subtrees small. The root's are ranked already.
         let candidates = &mut self.candidates[start..start + tail];
-        if tail >= SORTED_TAIL && self.order == Order::Quickest && chosen > 0 {
+        let is_last = self.target == Target::All && step.required + 1 == self.lengths.max;
+        if tail >= SORTED_TAIL && self.order == Order::Quickest && chosen > 0 && !is_last {
             candidates.sort_by_key(|candidate| Reverse(candidate.count));
         }
 
         // A branch with nothing to add needs no counting when all sets are wanted.
         let mut leaves = 0;
         if self.target == Target::All {
-            leaves = if step.required + 1 == self.lengths.max { tail } else { 1 };
+            leaves = if is_last { tail } else { 1 };
             for leaf in &candidates[..leaves] {
                 self.log.draft(1)[0] = leaf.item;
                 self.log.commit(step.child(1, 0, leaf.count));

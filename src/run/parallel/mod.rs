@@ -12,7 +12,7 @@ mod pieces;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use pieces::map_pieces;
+pub(crate) use pieces::{map_pieces, map_pieces_quietly};
 
 use super::{Flow, Output, Position, Run, Sink};
 

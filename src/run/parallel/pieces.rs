@@ -14,16 +14,24 @@ pub(crate) fn map_pieces<S: Default + Send, V: Send>(
     run: &Run,
     work: impl Fn(&mut S, usize) -> Flow<V> + Sync,
 ) -> Flow<Vec<V>> {
+    run.plan_steps(pieces);
+    map_pieces_quietly(pieces, run, |scratch, piece| work(scratch, piece).inspect(|_| run.complete_steps(1)))
+}
+
+/// Like [`map_pieces`], for work that is not measured as progress.
+pub(crate) fn map_pieces_quietly<S: Default + Send, V: Send>(
+    pieces: usize,
+    run: &Run,
+    work: impl Fn(&mut S, usize) -> Flow<V> + Sync,
+) -> Flow<Vec<V>> {
     let (spare, done) = (Mutex::new(Vec::new()), Mutex::new(Vec::with_capacity(pieces)));
     let do_piece = |piece: usize| {
         let mut scratch = lock(&spare).pop().unwrap_or_default();
         let value = work(&mut scratch, piece)?;
         lock(&spare).push(scratch);
         lock(&done).push((piece, value));
-        run.complete_steps(1);
         Ok(())
     };
-    run.plan_steps(pieces);
     if pieces == 1 { do_piece(0) } else { complete(Pieces { left: 0..pieces, do_piece: &do_piece }, &Nowhere, run) }?;
     let mut done = unwrap_lock(done);
     done.sort_unstable_by_key(|&(piece, _)| piece);
