@@ -151,6 +151,17 @@ fearless_simd::kernel!(
     }
 );
 
+/// How many times as long as usual [`Kernels::extract_bits`] takes here. AMD's processors before Zen 3, which
+/// brought VAES, run `pext` as microcode.
+#[inline(always)]
+pub(crate) fn extraction_slowness() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("sse4a") && is_x86_feature_detected!("avx2") && !is_x86_feature_detected!("vaes") {
+        return 30;
+    }
+    1
+}
+
 /// Every instruction set that this processor can run.
 #[cfg(test)]
 pub(crate) fn available_levels() -> Vec<SimdLevel> {

@@ -161,14 +161,19 @@ fn a_call_uses_its_threads_and_no_more() {
     // Inside a pool, its size is the default.
     #[cfg(target_os = "linux")]
     for threads in [1, 3] {
+        let helpers = || {
+            let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+            tasks.filter(|task| std::fs::read(task.path().join("comm")).is_ok_and(|name| name == b"arules\n")).count()
+        };
+        // A thread that has been joined is listed for a moment longer.
+        while helpers() > 0 {
+            std::thread::yield_now();
+        }
         let most = Arc::new(Mutex::new(0));
         let log = Arc::clone(&most);
         let control = Control::new().on_progress(move |_| {
-            let names = std::fs::read_dir("/proc/self/task")
-                .unwrap()
-                .map(|task| std::fs::read(task.unwrap().path().join("comm")));
             let most = &mut *log.lock().unwrap();
-            *most = names.flatten().filter(|name| name == b"arules\n").count().max(*most);
+            *most = helpers().max(*most);
         });
         pool(threads).install(|| Auto::new().count(&db, Query::new(SUPPORT).control(control)).unwrap());
         assert_eq!(*most.lock().unwrap(), threads - 1);

@@ -72,6 +72,13 @@ impl FlatRows {
         &self.cells[span.start as usize..][..span.len as usize]
     }
 
+    /// Brings rows into the cache. So short a loop has many more of them on their way at once than one that copies.
+    #[inline(always)]
+    pub(super) fn touch(&self, spans: &[Span]) {
+        let ends = |span: &Span| self.cells[span.start as usize] ^ self.cells[span.start as usize + ID_LANES - 1];
+        std::hint::black_box(spans.iter().fold(0, |all, span| all ^ ends(span)));
+    }
+
     #[inline(always)]
     pub(super) fn weight(&self, span: Span) -> u32 {
         if self.is_weighted { self.cells[span.start as usize - 1] } else { 1 }

@@ -9,6 +9,9 @@ use crate::run::parallel::map_pieces_quietly;
 use crate::run::{Flow, Run};
 use crate::simd::{Kernels, dispatch};
 
+/// More slices than this are unlikely to fit the last-level cache.
+const CACHED_SLICES: usize = 16;
+
 /// Each tail column's list of the rows that hold it, cut to the part that its branch sees.
 #[derive(Debug, Default)]
 pub(crate) struct Occurrences {
@@ -43,7 +46,11 @@ impl Occurrences {
     pub(crate) fn project(&self, column: ColumnId, projection: &mut Projection) {
         projection.clear();
         for Slice { rows, lists } in &self.slices {
-            projection.gather(rows, lists.list(column.0).iter().map(|&span| (span, rows.weight(span))));
+            let spans = lists.list(column.0);
+            if self.slices.len() > CACHED_SLICES {
+                rows.touch(spans);
+            }
+            projection.gather(rows, spans.iter().map(|&span| (span, rows.weight(span))));
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::engine::layout::{Candidate, Columns, FpTree, MaskRows, Occurrences, R
 use crate::engine::ranking::Ranking;
 use crate::query::{Target, Tuning};
 use crate::run::{Flow, Run};
-use crate::simd::{Kernels, dispatch};
+use crate::simd::{Kernels, dispatch, extraction_slowness};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Layout {
@@ -135,7 +135,7 @@ impl LevelBuilder {
             rows += word.count_ones() as usize;
             moves += usize::from(word != 0);
         }
-        let eager = self.tuning.eager;
+        let (eager, moves) = (self.tuning.eager, moves * extraction_slowness());
         if eager && rows % 2 == 0 || cost::worth_merging(shape, pairs, rows, words) {
             self.masks.fill_from_columns(simd, source, cover, candidates);
             self.transpose_masks(simd, shape, true, &mut level.columns);
