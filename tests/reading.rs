@@ -198,6 +198,10 @@ fn a_list_in_one_cell_is_split() {
     reads(&Reader::baskets().id_column("id").list_separator('|'), "id,list\n1,a|b|c\n2,a|b", "a+b+c / a+b");
     refuses(&Reader::baskets(), "tea\njam\n\"tea,jam\"", 3, &["option `list_separator`"]);
     refuses(&Reader::baskets(), "1 2 3\n2 3", 1, &["option `list_separator`"]);
+    for [first, second, third] in [["tea,jam", "tea,egg", "jam,egg,tea"], ["['a', 'b']", "['a', 'c']", "['d']"]] {
+        let beside_text = format!("\"{first}\",cash\n\"{second}\",cash\n\"{third}\",card\n\"{first}\",cash");
+        refuses(&Reader::baskets(), &beside_text, 1, &["option `item_column`"]);
+    }
 }
 
 #[test]

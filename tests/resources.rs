@@ -135,7 +135,7 @@ fn a_cap_on_memory_gives_a_result_or_an_error() {
             .for_each(|top| assert!(matches!(top, Ok(3_000_000) | Err(Error::MemoryBudget { .. }))));
     }
     let _turn = alone();
-    for megabytes in [100, 140, 200, 260, 320] {
+    for megabytes in [90, 100, 140, 200, 260, 320, 420] {
         let mut capped = std::process::Command::new("sh");
         let script = format!("ulimit -v {megabytes}000 && exec \"$0\" a_cap_on_memory");
         capped.args(["-c", &script]).arg(std::env::current_exe().unwrap()).env("ARULES_CAPPED", "");

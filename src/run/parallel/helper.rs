@@ -1,5 +1,6 @@
 //! How many threads a run may start.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::run::Run;
@@ -7,15 +8,25 @@ use crate::run::Run;
 /// The helper threads of all runs. Without a common bound, many calls at once would each start a pool's worth.
 static AT_WORK: AtomicUsize = AtomicUsize::new(0);
 
+/// The threads that a cap on the address space leaves room for. glibc reserves up to 128 MiB at a time for a thread's
+/// heap. Near a cap it keeps trying, and meanwhile another thread's small allocation fails, which aborts the process.
+static ROOM_FOR_THREADS: LazyLock<usize> = LazyLock::new(|| {
+    let limits = std::fs::read_to_string("/proc/self/limits").unwrap_or_default();
+    let cap = limits.lines().find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next());
+    cap.and_then(|bytes| bytes.parse().ok()).unwrap_or(usize::MAX) / (192 << 20)
+});
+
 /// The most threads of a run, the calling one included. Asking rayon starts its pool, so this is called
 /// only once work has proved long.
 pub(super) fn threads(run: &Run) -> usize {
     match run.control.threads {
+        _ if *ROOM_FOR_THREADS <= 1 => 1,
         None => rayon::current_num_threads(),
         // The calling thread may be outside the pool, and then counts beside it.
         Some(threads @ 3..) => threads.min(rayon::current_num_threads() + 1),
         Some(threads) => threads,
     }
+    .min(ROOM_FOR_THREADS.max(1))
 }
 
 /// The right to one more thread.

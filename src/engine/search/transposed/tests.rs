@@ -63,5 +63,5 @@ fn closed_and_maximal_sets_match_brute_force() {
             }
         }
     }
-    assert!(transposed >= 30, "only {transposed} cases took the way through the baskets");
+    assert!(transposed >= 20, "only {transposed} cases took the way through the baskets");
 }

@@ -53,21 +53,24 @@ pub(super) fn unsplit_lists(read: &Loader<'_>) -> Result<()> {
 
     // In a name such as `Milk, whole`, the later parts do not begin other labels.
     let parts = |label| str::split(label, SEPARATORS).map(|part| part.trim().trim_matches(ENCLOSERS));
+    // A few rows have few labels, but a column of lists is in most of those rows.
+    let are_common = |labels: &[Counted<'_>]| {
+        let in_most_rows = labels.iter().map(|seen| seen.count).sum::<u64>() * 2 > read.baskets();
+        is_many(labels.len())
+            || in_most_rows && read.baskets() > 2 && labels.len() * 4 >= read.builder.item_count().max(5)
+    };
+    let has_suspects = are_common(&marked);
     let heads: HashSet<&str> =
-        read.labels().take_while(|_| is_many(marked.len())).flat_map(|seen| parts(seen.label).next()).collect();
+        read.labels().take_while(|_| has_suspects).flat_map(|seen| parts(seen.label).next()).collect();
     let is_list = |label| {
-        parts(label).skip(1).any(|part| heads.contains(part))
+        opens_list(label)
+            || parts(label).skip(1).any(|part| heads.contains(part))
             || parts(label).filter(|part| is_integer(part)).count() > 2
     };
     let lists: Vec<Counted<'_>> = marked.iter().copied().filter(|seen| is_list(seen.label)).collect();
     let remedy = "name the column of lists with option `item_column` and their separator with option \
                   `list_separator`; if a row lists the baskets of one item, turn the file around first";
-    refuse(
-        read,
-        lists.first().copied().filter(|_| is_many(lists.len())),
-        "looks like a list, as many labels do",
-        remedy,
-    )
+    refuse(read, lists.first().copied().filter(|_| are_common(&lists)), "looks like a list, as many labels do", remedy)
 }
 
 /// Most lines have a label that only CSV or SPMF's other formats give, or the first alone has words.
