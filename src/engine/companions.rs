@@ -16,14 +16,17 @@ pub(crate) struct Companions<'a> {
     /// On sparse data, each host's rows are gathered from here.
     occurrences: Option<Occurrences>,
     rows: OnceLock<ItemRows>,
+    /// By column.
+    most_shared: Vec<OnceLock<u32>>,
     run: &'a Run,
 }
 
 impl<'a> Companions<'a> {
     /// Prepares for the pairs of the items for which `keep(id, count)` holds.
     pub(crate) fn new(baskets: &'a Baskets, keep: impl Fn(u32, u32) -> bool, run: &'a Run) -> Flow<Self> {
-        let mut companions =
-            Self { ranking: Ranking::new(baskets, keep, run), occurrences: None, rows: OnceLock::new(), run };
+        let ranking = Ranking::new(baskets, keep, run);
+        let most_shared = vec![OnceLock::new(); ranking.candidates.len()];
+        let mut companions = Self { ranking, occurrences: None, rows: OnceLock::new(), most_shared, run };
         let Self { ranking, occurrences, .. } = &mut companions;
         if run.tuning().columns && prefers_columns(ranking) {
             companions.prepare_longer_sets()?;
@@ -102,6 +105,23 @@ impl HostCounter {
         } else {
             pairs.extend(columns.map(|column| counted.next_if(|pair| pair.0 == column).unwrap_or((column, 0))));
         }
+    }
+
+    /// The most baskets that `column` shares with any one other item. The first call for it counts its `pairs`.
+    #[inline(always)]
+    pub(crate) fn most_shared(
+        &mut self,
+        simd: impl Kernels,
+        companions: &Companions<'_>,
+        column: ColumnId,
+        pairs: &mut Vec<(ColumnId, u32)>,
+    ) -> Flow<u32> {
+        let known = &companions.most_shared[column.index()];
+        if known.get().is_none() {
+            companions.run.check()?;
+            self.count_pairs(simd, companions, column, (companions.items().len(), 1), pairs);
+        }
+        Ok(*known.get_or_init(|| pairs.iter().filter(|pair| pair.0 != column).map(|pair| pair.1).max().unwrap_or(0)))
     }
 
     /// Makes some of those pairs keys 0, 1, …, for counting longer sets.

@@ -35,6 +35,25 @@ impl LnFactorials {
         self.get(both.saturating_add(neither)) - self.get(both) - self.get(neither) + self.tolerance
     }
 
+    /// The fewest right predictions that a part of these `right` and `wrong` ones needs for this `surprise`, even with
+    /// none wrong. It is more than `right` if no part will do.
+    #[inline(always)]
+    pub(crate) fn least_part(&self, right: u32, wrong: u32, surprise: f64) -> u64 {
+        let wanted = self.get(right + wrong) - self.get(right) + self.tolerance - surprise;
+        // The right predictions that the part may leave out.
+        let (mut affordable, mut too_many) = (0, u64::from(right) + 1);
+        while affordable < too_many {
+            let left = ((affordable + too_many) / 2) as u32;
+            let is_affordable = self.get(left + wrong) - self.get(left) <= wanted;
+            (affordable, too_many) = std::hint::select_unpredictable(
+                is_affordable,
+                (u64::from(left) + 1, too_many),
+                (affordable, left.into()),
+            );
+        }
+        u64::from(right) + 1 - affordable
+    }
+
     /// The tail is at least the table's own chance. If the sides attract, no other table in it is likelier.
     #[inline(always)]
     pub(crate) fn surprise_range(&self, metrics: &RuleMetrics) -> [f64; 2] {

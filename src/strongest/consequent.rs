@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::Hunt;
 use super::goalpost::Goalpost;
-use super::open::{General, NextLevel, OpenRules};
+use super::open::{General, NextLevel, OpenRules, productive_counts};
 use crate::Side;
 use crate::engine::Candidate;
 use crate::engine::companions::HostCounter;
@@ -27,6 +27,8 @@ pub(super) struct ConsequentSearch {
     counter: HostCounter,
     pairs: Vec<(ColumnId, u32)>,
     tries: usize,
+    /// For the pairs of an antecedent's item.
+    neighbours: (HostCounter, Vec<(ColumnId, u32)>),
 }
 
 impl ConsequentSearch {
@@ -95,7 +97,12 @@ impl ConsequentSearch {
                 continue;
             }
             let ids = || SmallVec::from_slice(&[item]);
-            if let Some(prospect) = goalpost.try_rule([count, alone], &root, ids, |_| true)? {
+            if let Some(mut prospect) = goalpost.try_rule([count, alone], &root, ids, |_| true)? {
+                // A positive rule has its count before any costly step. For a negative one, this stands in.
+                if is_negative {
+                    let (counter, pairs) = &mut self.neighbours;
+                    prospect.most = count.min(counter.most_shared(simd, companions, column, pairs)?);
+                }
                 self.pairs[next.nodes.len()] = (column, with_host);
                 next.push((0, Key(next.nodes.len() as u32), count), prospect, lease)?;
             }
@@ -128,7 +135,8 @@ impl ConsequentSearch {
             }
             goalpost.catch_up();
             generals[len] = open.general(len, node);
-            if generals[len].count < goalpost.least {
+            let is_barren = |generals: &[General]| len + 1 == judge.longest && productive_counts(generals).is_empty();
+            if generals[len].count < goalpost.least || is_barren(&generals[len..=len]) {
                 continue;
             }
             for (unvisited, &subset) in unvisited.iter_mut().zip(walk.subsets(len)) {
@@ -142,12 +150,18 @@ impl ConsequentSearch {
                 }
                 let key = level.items[sibling as usize];
                 generals[len - 1] = open.general(len, sibling);
+                if is_barren(&generals[len - 1..=len]) {
+                    continue;
+                }
                 for position in 0..len - 1 {
                     let Some(found) = level.seek(simd, unvisited[position].clone(), key) else { continue 'siblings };
                     unvisited[position].start = found + 1;
                     generals[position] = open.general(len, found);
                 }
                 let generals = &generals[..=len];
+                if is_barren(generals) {
+                    continue;
+                }
                 let with_host = counter.with_host(simd, companions, joint_prefix.take(), key);
                 // The antecedent's own count costs most, as it is over all baskets.
                 if !goalpost.is_worth_counting(with_host, generals) {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Hunt;
 use super::leaders::Bar;
-use super::open::{General, Prospect};
+use super::open::{General, Prospect, productive_counts};
 use crate::engine::Candidate;
 use crate::rules::RuleRecord;
 use crate::run::Flow;
@@ -61,23 +61,19 @@ impl<'a, 'run> Goalpost<'a, 'run> {
     #[inline(always)]
     pub(super) fn is_worth_counting(&self, with_host: u32, generals: &[General]) -> bool {
         let (judge, len) = (self.hunt.judge, generals.len());
-        let most = || generals.iter().fold(u32::MAX, |most, general| most.min(general.count));
-        let count = if judge.strongest.is_negative { most() } else { with_host };
+        let (least, most) = productive_counts(generals).into_inner();
+        // For a negative rule, the baskets with all its items are its wrong predictions.
+        let (count, wrong) = if judge.strongest.is_negative { (most, with_host) } else { (with_host, u32::MAX) };
         if count < self.least {
             return false;
         }
         let (slack, to_beat) = inherited(generals);
-        // For a negative rule, those are its wrong predictions.
-        let may_qualify_or_be_open = || {
-            judge.may_be_productive(count, with_host, len + 1)
-                || generals
-                    .iter()
-                    .rev()
-                    .all(|general| judge.adds([count, count + with_host], general.counts(), len, false))
+        let may_qualify = || {
+            let adds = |general: &General| judge.adds([count, count + wrong], general.counts(), len, false);
+            count >= least && (!judge.strongest.is_negative || generals.iter().rev().all(adds))
         };
-        judge.may_be_productive(count, slack, len)
+        (judge.may_be_productive(count, slack.min(wrong), len + 1) || may_qualify())
             && (to_beat < self.bar.0 || judge.bound(count, self.consequent_count) > to_beat)
-            && (!judge.strongest.is_negative || may_qualify_or_be_open())
     }
 
     /// Offers the rule with this count and antecedent count if it qualifies, and gives its prospect if it is open.
@@ -108,21 +104,19 @@ impl<'a, 'run> Goalpost<'a, 'run> {
 
         let wrong = antecedent_count - count;
         let spared = generals.iter().map(|general| general.prospect.antecedent_count - general.count - wrong);
-        let prospect = Prospect {
-            antecedent_count,
-            slack: spared.fold(slack.min(wrong), u32::min),
-            to_beat: to_beat.max(least_merit),
-        };
+        let (slack, to_beat) = (spared.fold(slack.min(wrong), u32::min), to_beat.max(least_merit));
         let required = &judge.search.places.required;
         let missing = || {
             let ids = ids();
             required.iter().filter(|&id| *id != self.consequent.item && !ids.contains(id)).count()
         };
         let is_open = len < judge.longest
-            && judge.may_be_productive(count, prospect.slack, len + 1)
-            && (prospect.to_beat < self.bar.0 || judge.bound(count, self.consequent_count) > prospect.to_beat)
+            && judge.may_be_productive(count, slack, len + 1)
+            && (to_beat < self.bar.0 || judge.bound(count, self.consequent_count) > to_beat)
             && (required.is_empty() || len + missing() <= judge.longest);
-        Ok(is_open.then_some(prospect))
+        let prospect =
+            || Prospect { antecedent_count, slack, to_beat, most: count, least: judge.least_extension(counts, len) };
+        Ok(is_open.then(prospect))
     }
 
     /// Enters a rule with the antecedent `ids`, if the query admits it.

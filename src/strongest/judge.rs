@@ -55,6 +55,16 @@ impl<'a> Judge<'a> {
         self.factorials.most_surprise(count, slack) >= self.needed_from[len]
     }
 
+    /// No more than the least count with which one more item can add to a rule of `len` antecedent items and these counts.
+    #[inline(always)]
+    pub(super) fn least_extension(&self, [count, antecedent_count]: [u32; 2], len: usize) -> u32 {
+        // A positive rule's own count comes cheaper than this.
+        if !self.strongest.is_negative {
+            return 0;
+        }
+        self.factorials.least_part(count, antecedent_count - count, self.needed[len + 1]).min(u32::MAX.into()) as u32
+    }
+
     /// The merit of the best rule that there could be for an item of this count.
     pub(super) fn best_possible(&self, item_count: u32) -> f64 {
         let count = self.consequent_count(item_count);

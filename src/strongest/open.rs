@@ -1,5 +1,7 @@
 //! The antecedents that longer ones may still grow from.
 
+use std::ops::RangeInclusive;
+
 use smallvec::SmallVec;
 
 use crate::branchless::set_bits;
@@ -15,6 +17,10 @@ pub(super) struct Prospect {
     pub(super) slack: u32,
     /// No more than the best merit of this rule and its generalisations.
     pub(super) to_beat: f64,
+    /// No longer rule has a higher count,
+    pub(super) most: u32,
+    /// and one of a single item more needs this count to be productive.
+    pub(super) least: u32,
 }
 
 /// An open rule, as one with a further item sees it.
@@ -31,6 +37,16 @@ impl General {
     }
 }
 
+/// The counts with which a rule can be productive, given those of one item less.
+#[inline(always)]
+pub(super) fn productive_counts(generals: &[General]) -> RangeInclusive<u32> {
+    let narrow = |(least, most): (u32, u32), General { prospect, .. }: &General| {
+        (least.max(prospect.least), most.min(prospect.most))
+    };
+    let (least, most) = generals.iter().fold((0, u32::MAX), narrow);
+    least..=most
+}
+
 /// The open antecedents, from the empty one, with their rules' counts.
 pub(super) struct OpenRules {
     pub(super) trie: SetTrie,
@@ -41,7 +57,13 @@ pub(super) struct OpenRules {
 impl OpenRules {
     /// The empty antecedent alone, whose rule has these counts.
     pub(super) fn new(count: u32, antecedent_count: u32) -> Self {
-        let root = Prospect { antecedent_count, slack: antecedent_count - count, to_beat: f64::NEG_INFINITY };
+        let root = Prospect {
+            antecedent_count,
+            slack: antecedent_count - count,
+            to_beat: f64::NEG_INFINITY,
+            most: count,
+            least: 0,
+        };
         Self { trie: SetTrie::new(count), prospects: vec![vec![root]] }
     }
 
