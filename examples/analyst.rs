@@ -34,9 +34,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let substitutes = training.strongest_rules(Strongest::new(10).negative(true), RuleQuery::new().max_len(2))?;
     println!("\nItems that avoid each other:\n{substitutes}");
 
-    // For a picture of the whole, the most frequent rules of some confidence.
+    // For a picture of the whole, all rules of some confidence, at a support that the data chooses.
+    let min_count = training.min_count_for(Support::TopK(10_000))?.max(2);
     let query = RuleQuery::new().min_confidence(0.3).max_consequent_len(1);
-    let scatter = plot::rule_scatter(&training.mine_rules(Support::TopK(10_000), query)?);
+    let scatter = plot::rule_scatter(&training.mine_rules(Support::Count(min_count), query)?);
 
     fs::create_dir_all(folder)?;
     Writer::csv().metrics(Metric::ALL.iter().copied()).write_rules(folder.join("rules.csv"), &rules)?;
